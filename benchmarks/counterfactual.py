@@ -15,8 +15,8 @@ import pandas as pd
 from scipy.integrate import odeint
 
 import epiwhatif as ew
-from epiwhatif.outlook.comparison import compare
-from epiwhatif.outlook.plan import Plan, Scenario
+from epiwhatif.outlook.plans.plan import Plan, Scenario
+from epiwhatif.outlook.results.comparison import compare
 
 DAYS, MEASURE_DAYS, LEAST_COVERAGE, WIDEST = 180, 28, 0.9, 4
 OUTCOMES = {

@@ -13,7 +13,7 @@ import pandas as pd
 from scipy import stats
 
 import epiwhatif as ew
-from epiwhatif.epidemic.agent_runs import run_agents
+from epiwhatif.epidemic.agents.runs import run_agents
 from epiwhatif.epidemic.observation import draw_counts
 from epiwhatif.estimators import abc
 from epiwhatif.estimators.agent_based.exact import COLUMNS, estimates

@@ -16,8 +16,8 @@ from epydemix.population import Population
 import epiwhatif as ew
 from epiwhatif.outlook.assumed import assumed_fit
 from epiwhatif.outlook.groups.strata import strata_of
-from epiwhatif.outlook.projection import Projection
-from epiwhatif.outlook.worlds import World
+from epiwhatif.outlook.plans.worlds import World
+from epiwhatif.outlook.replay.projection import Projection
 
 RUNS, DAYS, PEOPLE, INFECTED, R0 = 1000, 180, 1_000_000, 40, 1.8
 LEAST_SPEED_UP, MOST_POINTS = 200, 1

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 import epiwhatif as ew
-from epiwhatif.api.fitting import fit_with
+from epiwhatif.api.fitting.fit import fit_with
+from epiwhatif.api.fitting.strategies import TRANSFERRED, TRANSPLANT, strategies
 from epiwhatif.api.side_by_side import side_by_side
-from epiwhatif.api.strategies import TRANSFERRED, TRANSPLANT, strategies
 from epiwhatif.core.settings import FitSettings
-from epiwhatif.outlook.attack import final_attack_rate
+from epiwhatif.outlook.results.attack import final_attack_rate
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 GUIDE = SHARED / "guide"

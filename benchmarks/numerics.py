@@ -46,7 +46,7 @@ def quantile_functions():
 
     from epiwhatif.epidemic import binomial
     from epiwhatif.epidemic.compiled import kernel
-    from epiwhatif.outlook.chance import noisy_counts
+    from epiwhatif.outlook.replay.chance import noisy_counts
 
     rng = np.random.default_rng(1)
     means, levels = np.exp(rng.uniform(0, 7, (1000, 180))), rng.random((1000, 180))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import epiwhatif as ew
-from epiwhatif.api.examples import EXAMPLES
+from epiwhatif.api.work.examples import EXAMPLES
 from epiwhatif.core.series import CaseSeries
 
 FEW, MANY, MOST_RATIO, MOST_MS = 26, 260, 15, 25

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 import epiwhatif as ew
-from epiwhatif.outlook.comparison import compare
-from epiwhatif.outlook.plan import Plan, Scenario
+from epiwhatif.outlook.plans.plan import Plan, Scenario
+from epiwhatif.outlook.results.comparison import compare
 from epiwhatif.report.documents.saved import as_scenario
 from epiwhatif.store.exports import EXPORTS
 

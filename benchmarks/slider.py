@@ -20,8 +20,8 @@ from playwright.sync_api import expect
 
 import epiwhatif as ew
 from epiwhatif.outlook.care import Hospital
-from epiwhatif.outlook.comparison import compare
-from epiwhatif.outlook.plan import Plan, Scenario
+from epiwhatif.outlook.plans.plan import Plan, Scenario
+from epiwhatif.outlook.results.comparison import compare
 from epiwhatif.report.whatif.findings import finding
 from tests.browser import (
     chromium,
@@ -41,7 +41,7 @@ EMPTY_PAGE = "import streamlit as st\nst.markdown(f\"Value {st.slider('Cut', 0, 
 # Loaded by the server as sitecustomize: it leaves a mark for every fit.
 COUNT_FITS = """
 import os
-from epiwhatif.api import fitting
+from epiwhatif.api.fitting import fit as fitting
 def counted(*arguments, fit_with=fitting.fit_with):
     with open(os.environ["FITS"], "a") as marks:
         marks.write("x")

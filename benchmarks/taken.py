@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.integrate import odeint
 
 import epiwhatif as ew
-from epiwhatif.outlook.figures import Figure
+from epiwhatif.outlook.results.figures import Figure
 
 CUT, DELAY_DAYS, DAYS = 0.6, 7, 180
 DAYS_AGO = (3, 6, 10, 21)

@@ -8,7 +8,7 @@ import epiwhatif as ew
 from benchmarks.reading import write_line_list
 from benchmarks.timing_features import HOSPITAL_FILES, REGION, TOWN
 from benchmarks.upload import write_counts
-from epiwhatif.api.examples import EXAMPLES
+from epiwhatif.api.work.examples import EXAMPLES
 from epiwhatif.core.settings import FitSettings
 
 SIZES = {

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import epiwhatif as ew
-from epiwhatif.api.reproduction import latest_rt
+from epiwhatif.api.questions.reproduction import latest_rt
 from epiwhatif.report.headline import headline
 
 FILES = Path(__file__).resolve().parents[2] / "shared" / "files"

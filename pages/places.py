@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from epiwhatif.store.reports import weeks_at
+from epiwhatif.store.work.reports import weeks_at
 from epiwhatif.ui.report.current import choose_report, wait_for_background_run
 from epiwhatif.ui.report.earlier_work import offer_earlier_file, show_earlier_runs
 from epiwhatif.ui.report.files import ask_files

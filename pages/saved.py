@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from epiwhatif.store.files import import_scenario
-from epiwhatif.store.scenarios import list_scenarios
+from epiwhatif.store.work.scenarios import list_scenarios
 from epiwhatif.ui.share.link_view import show_scenario
 from epiwhatif.ui.share.saved_list import show_entries
 from epiwhatif.ui.shell.access import computing, current_visitor

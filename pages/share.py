@@ -5,7 +5,7 @@ import streamlit as st
 from epiwhatif.core.errors import InputError
 from epiwhatif.report.documents.saved import as_scenario
 from epiwhatif.report.whatif.findings import capacity_findings
-from epiwhatif.store.scenarios import is_saved, save_scenario
+from epiwhatif.store.work.scenarios import is_saved, save_scenario
 from epiwhatif.ui.share import sharing
 from epiwhatif.ui.shell.access import computing, current_visitor
 from epiwhatif.ui.shell.navigation import link_to

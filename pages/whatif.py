@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from epiwhatif.store.analyses import summary
+from epiwhatif.store.work.analyses import summary
 from epiwhatif.ui.shell.navigation import link_to
 from epiwhatif.ui.whatif import closed, editing, facts, groups, scenarios, sliders, starting, tabs
 from epiwhatif.ui.widgets.text import escape, page_header

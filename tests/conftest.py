@@ -90,9 +90,9 @@ def page_test(monkeypatch):
     """A page under Streamlit's AppTest, not yet run, on an Analysis made from the keywords."""
     from streamlit.testing.v1 import AppTest
 
-    from epiwhatif.api.analysis import Analysis
-    from epiwhatif.store.analyses import Record
-    from epiwhatif.store.visitors import guest
+    from epiwhatif.api.work.analysis import Analysis
+    from epiwhatif.store.people.visitors import guest
+    from epiwhatif.store.work.analyses import Record
     from epiwhatif.ui.work.workspace import Workspace
     from tests.browser import PATIENCE_SECONDS
 

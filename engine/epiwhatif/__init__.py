@@ -10,14 +10,14 @@ from epiwhatif.core.errors import InputError
 from epiwhatif.core.version import __version__
 
 _MODULES = {
-    "api.admissions": ["CapacitySearch", "compare"],
-    "api.backtesting": ["backtest"],
-    "api.doses": ["best_order"],
-    "api.fitting": ["fit"],
-    "api.nowcast": ["nowcast"],
+    "api.whatif.admissions": ["CapacitySearch", "compare"],
+    "api.fitting.backtesting": ["backtest"],
+    "api.whatif.doses": ["best_order"],
+    "api.fitting.fit": ["fit"],
+    "api.questions.nowcast": ["nowcast"],
     "api.hub.submission": ["hub_submission"],
-    "api.places": ["forecast_places"],
-    "api.season": ["season"],
+    "api.places.batch": ["forecast_places"],
+    "api.questions.season": ["season"],
     "api.weekly.hubs": ["report_submission", "with_hub"],
     "api.weekly.report": ["Report"],
     "cases.reading": ["read_cases", "read_groups"],
@@ -56,7 +56,7 @@ _MODULES = {
     "outlook.closed.setting": ["ClosedSetting", "Response"],
     "outlook.groups.groups": ["Groups"],
     "outlook.groups.uploads": ["read_contacts"],
-    "outlook.plan": ["Plan", "Scenario", "read_plan"],
+    "outlook.plans.plan": ["Plan", "Scenario", "read_plan"],
     "priors.transfer": ["transfer"],
     "priors.waves": ["waves"],
     "report.documents.brief": ["brief"],
@@ -65,7 +65,7 @@ _MODULES = {
     "report.whatif.outcomes": ["outcome_table"],
     "report.documents.saved": ["SavedScenario"],
     "report.weekly.documents": ["write_week"],
-    "store.reports": [
+    "store.work.reports": [
         "delete_report",
         "list_reports",
         "load_report",
@@ -73,7 +73,7 @@ _MODULES = {
         "publish_report",
     ],
     "store.files": ["export_fit", "export_scenario", "import_fit", "import_scenario"],
-    "store.scenarios": [
+    "store.work.scenarios": [
         "delete_scenario",
         "expire_scenario",
         "list_scenarios",

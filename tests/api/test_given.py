@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import epiwhatif as ew
-from epiwhatif.api.fitting import settings_from
-from epiwhatif.api.populations import Place, match_places
+from epiwhatif.api.fitting.fit import settings_from
+from epiwhatif.api.places.populations import Place, match_places
 
 WAVE = [12, 20, 19, 41, 60, 95, 88, 70]
 

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from epiwhatif import InputError
-from epiwhatif.api.analysis import Analysis
-from epiwhatif.api.updates import continued, match
+from epiwhatif.api.work.analysis import Analysis
+from epiwhatif.api.work.updates import continued, match
 
 TRUTH = np.array([110, 160, 230, 300, 420, 510, 640, 700, 690, 610.0])
 

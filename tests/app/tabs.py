@@ -2,8 +2,8 @@
 
 from streamlit.testing.v1 import AppTest
 
-from epiwhatif.store.analyses import list_analyses, load_analysis
-from epiwhatif.store.visitors import guest
+from epiwhatif.store.people.visitors import guest
+from epiwhatif.store.work.analyses import list_analyses, load_analysis
 from tests.browser import PATIENCE_SECONDS
 
 

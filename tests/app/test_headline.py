@@ -6,9 +6,9 @@ import pytest
 import vl_convert
 
 import epiwhatif as ew
-from epiwhatif.api.examples import EXAMPLES
-from epiwhatif.api.fitting import fit_with
-from epiwhatif.api.trend import trend
+from epiwhatif.api.fitting.fit import fit_with
+from epiwhatif.api.questions.trend import trend
+from epiwhatif.api.work.examples import EXAMPLES
 from epiwhatif.report.documents.tables import forecast_table, parameter_table
 from epiwhatif.report.forecast.forecast_chart import (
     chart_numbers,

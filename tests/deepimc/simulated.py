@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from epiwhatif.core.series import CaseSeries
-from epiwhatif.epidemic import agents
-from epiwhatif.epidemic.agent_runs import run_agents
+from epiwhatif.epidemic.agents import steps as agents
+from epiwhatif.epidemic.agents.runs import run_agents
 from epiwhatif.epidemic.binomial import CHANCE, LANES
 from epiwhatif.epidemic.observation import draw_counts
 

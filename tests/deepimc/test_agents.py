@@ -7,8 +7,8 @@ import pytest
 from scipy import optimize, stats
 
 from benchmarks.deepimc import scenarios, simulator_p_values
-from epiwhatif.epidemic.agent_runs import run_agents
-from epiwhatif.epidemic.agents import uniform
+from epiwhatif.epidemic.agents.runs import run_agents
+from epiwhatif.epidemic.agents.steps import uniform
 from epiwhatif.epidemic.binomial import CHANCE, COUNT, LANES, LEVEL, PEOPLE, binomial_quantiles
 from tests.deepimc.simulated import block_of, infection_risk, repeated
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from epiwhatif.epidemic.agent_filter import Reports, run_filter, smooth_risk
-from epiwhatif.epidemic.agent_paths import conditioned_run, positive_definite
-from epiwhatif.epidemic.agent_runs import first_state, run_agents
+from epiwhatif.epidemic.agents.filter import Reports, run_filter, smooth_risk
+from epiwhatif.epidemic.agents.paths import conditioned_run, positive_definite
+from epiwhatif.epidemic.agents.runs import first_state, run_agents
 from tests.deepimc.simulated import infection_risk, outbreak, repeated
 
 

@@ -5,7 +5,7 @@ import epiwhatif as ew
 from benchmarks import calibration, guide
 from epiwhatif.api.guide_story import one_wave
 from epiwhatif.estimators.steady.sampler import sample
-from epiwhatif.outlook.attack import final_attack_rate
+from epiwhatif.outlook.results.attack import final_attack_rate
 from tests.guide.outbreaks import outbreak, series_of, solve
 
 ESTIMATORS = ["least-squares", "likelihood", "bayesian"]

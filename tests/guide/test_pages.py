@@ -5,7 +5,7 @@ import pytest
 
 import epiwhatif as ew
 from epiwhatif.api import guide_story as story
-from epiwhatif.api.examples import EXAMPLES
+from epiwhatif.api.work.examples import EXAMPLES
 from epiwhatif.core.settings import FitSettings
 from epiwhatif.ui.priors.guide_example import COMPARE, ESTIMATORS_VIEW, FROM_EARLIER, PRIORS_VIEW
 from tests.browser import open_page, settle, wait_for_chart

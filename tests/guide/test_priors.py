@@ -3,7 +3,7 @@ import pytest
 
 import epiwhatif as ew
 from epiwhatif.api import guide_story
-from epiwhatif.api.prior_curves import prior_curves
+from epiwhatif.api.fitting.prior_curves import prior_curves
 from epiwhatif.core.settings import FitSettings
 from epiwhatif.priors.generation import generation_days
 from epiwhatif.priors.presets import PRESETS

@@ -5,7 +5,7 @@ from epiwhatif.hospital.settings import HospitalSettings
 from epiwhatif.jobs import queue
 from epiwhatif.jobs.kinds.hospital import job_files
 from epiwhatif.jobs.running import execute
-from epiwhatif.store.visitors import OWNER
+from epiwhatif.store.people.visitors import OWNER
 from tests.browser import choose, open_page, settle
 
 TABS = ["Why a patient is flagged", "Wards", "How well it has done", "The fitted model"]

@@ -8,8 +8,8 @@ import pandas as pd
 
 import epiwhatif as ew
 from epiwhatif.outlook.care import Hospital
-from epiwhatif.outlook.comparison import compare
-from epiwhatif.outlook.plan import Plan, Scenario
+from epiwhatif.outlook.plans.plan import Plan, Scenario
+from epiwhatif.outlook.results.comparison import compare
 from epiwhatif.report.documents.saved import as_scenario
 
 COUNTS = [12, 15, 22, 21, 38, 47, 66, 81, 118, 140, 190, 231]

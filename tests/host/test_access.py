@@ -9,10 +9,10 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.testclient import TestClient
 
 from epiwhatif import InputError
-from epiwhatif.store import compute
-from epiwhatif.store.compute import ComputeLedger
 from epiwhatif.store.hosting import Hosting, owner_token
-from epiwhatif.store.visitors import OWNER, guest, signed_in
+from epiwhatif.store.people import compute
+from epiwhatif.store.people.compute import ComputeLedger
+from epiwhatif.store.people.visitors import OWNER, guest, signed_in
 from epiwhatif.ui.shell.cookies import KEY_COOKIE, IdentityCookies, holds_token, one_time_token
 
 PROVIDER = {

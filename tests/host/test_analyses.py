@@ -4,12 +4,12 @@ import time
 from dataclasses import replace
 
 import epiwhatif as ew
-from epiwhatif.api.analysis import Analysis
+from epiwhatif.api.work.analysis import Analysis
 from epiwhatif.cases.choices import Choices
 from epiwhatif.core.settings import FitSettings
-from epiwhatif.store import analyses
-from epiwhatif.store.analyses import list_analyses, load_analysis, save_analysis
-from epiwhatif.store.visitors import OWNER, guest
+from epiwhatif.store.people.visitors import OWNER, guest
+from epiwhatif.store.work import analyses
+from epiwhatif.store.work.analyses import list_analyses, load_analysis, save_analysis
 
 
 def plan_of(*names, **cuts):

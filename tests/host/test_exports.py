@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from epiwhatif.api.season import season
-from epiwhatif.outlook.comparison import compare
+from epiwhatif.api.questions.season import season
+from epiwhatif.outlook.results.comparison import compare
 from epiwhatif.report.documents.saved import as_scenario
 from epiwhatif.report.forecast.season_words import season_sentences
 from epiwhatif.store.exports import DOWNLOADS, EXPORTS, file_name

@@ -13,12 +13,17 @@ import pytest
 import sqlalchemy as sa
 
 import epiwhatif as ew
-from epiwhatif.api.analysis import Analysis
+from epiwhatif.api.work.analysis import Analysis
 from epiwhatif.jobs import queue
 from epiwhatif.store import database as store
-from epiwhatif.store.analyses import delete_analysis, erase_deleted, list_analyses, save_analysis
-from epiwhatif.store.scenarios import list_scenarios
-from epiwhatif.store.visitors import OWNER
+from epiwhatif.store.people.visitors import OWNER
+from epiwhatif.store.work.analyses import (
+    delete_analysis,
+    erase_deleted,
+    list_analyses,
+    save_analysis,
+)
+from epiwhatif.store.work.scenarios import list_scenarios
 from tests.host.scenarios import assert_identical
 from tests.services import fresh_database, running_postgres
 
@@ -26,7 +31,7 @@ from tests.services import fresh_database, running_postgres
 KILLED_SAVERS = """
 import os, signal, sys, time
 import epiwhatif as ew
-import alembic.command, alembic.config, epiwhatif.store.scenarios
+import alembic.command, alembic.config, epiwhatif.store.work.scenarios
 if "EPIWHATIF_DATABASE_URL" in os.environ:
     import psycopg, sqlalchemy.dialects.postgresql
 

@@ -10,8 +10,8 @@ import pytest
 import epiwhatif as ew
 from epiwhatif.api.registry import ESTIMATORS
 from epiwhatif.outlook.assumed import Outbreak
-from epiwhatif.outlook.comparison import compare
-from epiwhatif.outlook.plan import Plan
+from epiwhatif.outlook.plans.plan import Plan
+from epiwhatif.outlook.results.comparison import compare
 from epiwhatif.store import archive
 from epiwhatif.store.exports import EXPORTS
 from tests.host.scenarios import assert_identical, weekly_table

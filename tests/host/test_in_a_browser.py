@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import epiwhatif as ew
-from epiwhatif.store.scenarios import list_scenarios
+from epiwhatif.store.work.scenarios import list_scenarios
 from epiwhatif.ui.shell.navigation import SECTIONS
 from tests.browser import (
     free_port,

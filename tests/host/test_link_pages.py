@@ -3,8 +3,8 @@
 import pytest
 
 import epiwhatif as ew
-from epiwhatif.store.scenarios import NO_SUCH_LINK, list_scenarios
-from epiwhatif.store.visitors import guest
+from epiwhatif.store.people.visitors import guest
+from epiwhatif.store.work.scenarios import NO_SUCH_LINK, list_scenarios
 from tests.app.tabs import Tab
 from tests.host.scenarios import COUNTS, weekly_table
 from tests.host.test_store import days_later

@@ -8,11 +8,11 @@ import pytest
 
 import epiwhatif as ew
 from epiwhatif.core.notice import Notice
-from epiwhatif.outlook.comparison import compare
-from epiwhatif.store.analyses import list_analyses, load_analysis
+from epiwhatif.outlook.results.comparison import compare
 from epiwhatif.store.archive import FORMAT, pack, unpack
-from epiwhatif.store.drafts import load_draft
-from epiwhatif.store.visitors import OWNER, guest
+from epiwhatif.store.people.visitors import OWNER, guest
+from epiwhatif.store.work.analyses import list_analyses, load_analysis
+from epiwhatif.store.work.drafts import load_draft
 from tests.host.scenarios import COUNTS, assert_identical, weekly_table
 from tests.host.stores.make import FOLDER, numbers
 

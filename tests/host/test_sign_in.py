@@ -12,9 +12,9 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
-from epiwhatif.store.drafts import load_draft, save_draft
 from epiwhatif.store.hosting import Hosting, owner_token
-from epiwhatif.store.visitors import OWNER, guest, signed_in
+from epiwhatif.store.people.visitors import OWNER, guest, signed_in
+from epiwhatif.store.work.drafts import load_draft, save_draft
 from epiwhatif.ui.shell import signed_in_tabs
 from epiwhatif.ui.shell.cookies import KEY_COOKIE
 from epiwhatif.ui.shell.memory import UPLOADS

@@ -12,17 +12,23 @@ from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
 import epiwhatif as ew
-from epiwhatif.api.analysis import Analysis
+from epiwhatif.api.work.analysis import Analysis
 from epiwhatif.jobs import queue
-from epiwhatif.outlook.comparison import compare
-from epiwhatif.store import scenarios, space
-from epiwhatif.store.analyses import delete_analysis, list_analyses, save_analysis
+from epiwhatif.outlook.results.comparison import compare
 from epiwhatif.store.database import _open, transaction
-from epiwhatif.store.drafts import load_draft, save_draft
-from epiwhatif.store.handover import hand_over
-from epiwhatif.store.scenarios import NO_SUCH_LINK, delete_scenario, expire_scenario, list_scenarios
+from epiwhatif.store.people import space
+from epiwhatif.store.people.handover import hand_over
+from epiwhatif.store.people.visitors import OWNER, Visitor, guest
 from epiwhatif.store.tables import metadata
-from epiwhatif.store.visitors import OWNER, Visitor, guest
+from epiwhatif.store.work import scenarios
+from epiwhatif.store.work.analyses import delete_analysis, list_analyses, save_analysis
+from epiwhatif.store.work.drafts import load_draft, save_draft
+from epiwhatif.store.work.scenarios import (
+    NO_SUCH_LINK,
+    delete_scenario,
+    expire_scenario,
+    list_scenarios,
+)
 from tests.host.scenarios import assert_identical
 
 ANA, BEN = guest("ana"), guest("ben")

@@ -8,15 +8,15 @@ import pandas as pd
 import pytest
 
 import epiwhatif as ew
-from epiwhatif.api import places as places_api
-from epiwhatif.api.batches import run_batch
+from epiwhatif.api.fitting.batches import run_batch
+from epiwhatif.api.places import batch as places_api
 from epiwhatif.api.weekly.week import make_week
 from epiwhatif.core.settings import FitSettings
 from epiwhatif.jobs import checkpoints, queue
 from epiwhatif.jobs.kinds import places
 from epiwhatif.jobs.kinds.report import request
 from epiwhatif.jobs.running import RunningJob, execute
-from epiwhatif.store.visitors import OWNER
+from epiwhatif.store.people.visitors import OWNER
 from tests.places.test_report import ADMISSIONS, FLU, file
 
 

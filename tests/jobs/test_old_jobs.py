@@ -9,7 +9,7 @@ from epiwhatif.jobs import queue
 from epiwhatif.jobs.kinds import backtest, hospital, places
 from epiwhatif.jobs.running import execute
 from epiwhatif.report.swab_list import swab_sheets
-from epiwhatif.store.visitors import OWNER
+from epiwhatif.store.people.visitors import OWNER
 from tests.host.stores.make import FOLDER
 
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from epiwhatif import InputError
 from epiwhatif.jobs import queue, system
 from epiwhatif.jobs.running import MAX_STARTS, execute
-from epiwhatif.store.visitors import OWNER, guest
+from epiwhatif.store.people.visitors import OWNER, guest
 
 SECRET = b"patient-9f3c-of-ward-7"
 

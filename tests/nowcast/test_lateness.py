@@ -136,7 +136,7 @@ def test_nowcasts_of_a_line_list_cover_the_truth_and_come_near_one_who_knows_the
 
 
 def test_a_backtest_sees_the_data_as_it_stood(monkeypatch):
-    from epiwhatif.api import backtesting
+    from epiwhatif.api.fitting import backtesting
 
     seen, real = [], backtesting.fit_with
     monkeypatch.setattr(backtesting, "fit_with", lambda s, x: seen.append(s) or real(s, x))

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import epiwhatif as ew
-from epiwhatif.api.reproduction import latest_rt
-from epiwhatif.api.trend import trend
+from epiwhatif.api.questions.reproduction import latest_rt
+from epiwhatif.api.questions.trend import trend
 
 pytestmark = pytest.mark.shared
 

@@ -6,8 +6,8 @@ import pytest
 import vl_convert
 
 import epiwhatif as ew
-from epiwhatif.api.season import season_of
-from epiwhatif.api.season_span import calendar_season, wave_start
+from epiwhatif.api.questions.season import season_of
+from epiwhatif.api.questions.season_span import calendar_season, wave_start
 from epiwhatif.report.forecast.season_chart import peak_week_chart, season_chart
 from epiwhatif.report.forecast.season_words import season_sentences
 

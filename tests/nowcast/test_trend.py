@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import epiwhatif as ew
-from epiwhatif.api.reproduction import last_informed_day, latest_rt
-from epiwhatif.api.trend import trend
+from epiwhatif.api.questions.reproduction import last_informed_day, latest_rt
+from epiwhatif.api.questions.trend import trend
 from epiwhatif.report.documents.tables import parameter_table
 from epiwhatif.report.forecast.forecast_chart import forecast_chart
 from epiwhatif.report.headline import headline

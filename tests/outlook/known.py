@@ -10,7 +10,7 @@ from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.settings import FitSettings
 from epiwhatif.core.state import State
 from epiwhatif.epidemic.simulate import simulate
-from epiwhatif.outlook.plan import Plan, Scenario
+from epiwhatif.outlook.plans.plan import Plan, Scenario
 
 LAST_DAY = dt.date(2025, 3, 1)
 

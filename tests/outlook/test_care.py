@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import epiwhatif as ew
-from epiwhatif.outlook.projection import Projection
-from epiwhatif.outlook.worlds import World
+from epiwhatif.outlook.plans.worlds import World
+from epiwhatif.outlook.replay.projection import Projection
 from epiwhatif.report.whatif.assumptions import cautions
 from epiwhatif.report.whatif.findings import cut_sentence
 from tests.outlook.known import day, known_fit, plan_of

@@ -6,9 +6,9 @@ import pytest
 from scipy.optimize import brentq
 
 import epiwhatif as ew
-from epiwhatif.api.examples import EXAMPLES
 from epiwhatif.api.registry import ESTIMATORS
-from epiwhatif.outlook.figures import NEEDS_IMMUNE
+from epiwhatif.api.work.examples import EXAMPLES
+from epiwhatif.outlook.results.figures import NEEDS_IMMUNE
 from epiwhatif.report.whatif.assumptions import assumed, cautions, estimated
 from epiwhatif.report.whatif.outcomes import outcome_words
 from epiwhatif.report.whatif.scenario_chart import scenario_chart

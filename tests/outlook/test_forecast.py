@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import epiwhatif as ew
-from epiwhatif.outlook.chance import noisy_counts
 from epiwhatif.outlook.fitted import fitted_counts
+from epiwhatif.outlook.replay.chance import noisy_counts
 from tests.outlook.known import day, known_fit
 
 FITS = {

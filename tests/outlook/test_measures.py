@@ -8,7 +8,7 @@ from scipy.integrate import solve_ivp
 
 import epiwhatif as ew
 from epiwhatif.outlook.measures import KINDS, measure_from_dict
-from epiwhatif.outlook.starters import suggested_measure
+from epiwhatif.outlook.plans.starters import suggested_measure
 from tests.outlook.known import day, known_fit, plan_of
 
 

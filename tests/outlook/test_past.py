@@ -9,7 +9,7 @@ import epiwhatif as ew
 from epiwhatif.core.state import State
 from epiwhatif.epidemic.past import past_states, past_transmission
 from epiwhatif.epidemic.simulate import simulate, steer
-from epiwhatif.outlook.attack import final_attack_rate
+from epiwhatif.outlook.results.attack import final_attack_rate
 from tests.outlook.known import known_fit
 
 RATES = {"gamma": np.array([0.25]), "sigma": np.array([0.4]), "waning": np.array([0.005])}

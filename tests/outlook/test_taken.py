@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 import epiwhatif as ew
-from epiwhatif.api.analysis import Analysis
+from epiwhatif.api.work.analysis import Analysis
 from epiwhatif.core.settings import FitSettings
-from epiwhatif.outlook.attribution import with_credit_given
 from epiwhatif.outlook.fitted import parameter
-from epiwhatif.outlook.starters import alternatives
+from epiwhatif.outlook.plans.starters import alternatives
+from epiwhatif.outlook.replay.attribution import with_credit_given
 from epiwhatif.report.documents.hindsight import next_week_of, updated
 from epiwhatif.report.documents.saved import as_scenario
 from epiwhatif.report.whatif.assumptions import cautions

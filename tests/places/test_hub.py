@@ -7,8 +7,8 @@ import pytest
 import epiwhatif as ew
 from epiwhatif.api.hub.checks import faults
 from epiwhatif.api.hub.config import read_hub
+from epiwhatif.api.hub.hubverse import as_date
 from epiwhatif.api.hub.targets import change_chances
-from epiwhatif.api.hubverse import as_date
 from tests.places.hubs import REFERENCE, tasks_json
 
 RISING = np.array([16, 10, 21, 29, 44, 60, 92, 130])

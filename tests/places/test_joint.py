@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import epiwhatif as ew
-from epiwhatif.api import joint
+from epiwhatif.api.places import joint
 
 
 def world(shared, rng, places=20, weeks=160):

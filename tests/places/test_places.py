@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import epiwhatif as ew
-from epiwhatif.api.places import Batch
-from epiwhatif.api.populations import match_places, read_populations
+from epiwhatif.api.places.batch import Batch
+from epiwhatif.api.places.populations import match_places, read_populations
 from epiwhatif.core.settings import FitSettings
 from epiwhatif.jobs import queue
 from epiwhatif.jobs.kinds import places as places_job

@@ -3,8 +3,8 @@
 import pytest
 
 import epiwhatif as ew
-from epiwhatif.api.populations import match_places, read_populations
-from epiwhatif.api.states import ABBREVIATIONS
+from epiwhatif.api.places.populations import match_places, read_populations
+from epiwhatif.api.places.states import ABBREVIATIONS
 from tests.cases.files import lines
 
 TABLES = [

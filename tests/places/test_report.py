@@ -15,8 +15,8 @@ from epiwhatif.jobs import queue
 from epiwhatif.jobs.kinds.report import request
 from epiwhatif.jobs.running import execute
 from epiwhatif.report.weekly import documents, tables, words
-from epiwhatif.store.reports import save_report, weeks_at
-from epiwhatif.store.visitors import OWNER, guest
+from epiwhatif.store.people.visitors import OWNER, guest
+from epiwhatif.store.work.reports import save_report, weeks_at
 from tests.app.tabs import Tab
 from tests.host.test_exports import Page
 from tests.places.hubs import tasks_json

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import epiwhatif as ew
-from epiwhatif.outlook.bounds import without_broken_draws
+from epiwhatif.outlook.results.bounds import without_broken_draws
 from epiwhatif.report.headline import headline
 from tests.deepimc.simulated import as_series
 from tests.outlook.known import known_fit

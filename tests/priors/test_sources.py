@@ -8,8 +8,8 @@ import pytest
 
 import epiwhatif as ew
 from epiwhatif.api import guide_story
-from epiwhatif.api.examples import EXAMPLES
-from epiwhatif.api.fitting import fit_with, settings_from
+from epiwhatif.api.fitting.fit import fit_with, settings_from
+from epiwhatif.api.work.examples import EXAMPLES
 from epiwhatif.cli.fit_options import fit_settings, prior_options
 from epiwhatif.priors.resolve import resolve_priors
 

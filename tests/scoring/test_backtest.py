@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import epiwhatif as ew
-from epiwhatif.api import backtesting
+from epiwhatif.api.fitting import backtesting
 from epiwhatif.core.settings import FitSettings
 from epiwhatif.jobs import queue
 from epiwhatif.jobs.kinds import backtest as backtest_job
@@ -117,7 +117,7 @@ def test_command_job_and_api_agree(series_of, command, tmp_path):
 
 
 def test_the_ensemble_drops_steady_models_on_a_series_of_many_waves(series_of, monkeypatch):
-    monkeypatch.setattr("epiwhatif.api.ensemble.MEMBERS", ("adaptive", "likelihood"))
+    monkeypatch.setattr("epiwhatif.api.fitting.ensemble.MEMBERS", ("adaptive", "likelihood"))
     counts = np.round(150 * np.exp(1.5 * np.sin(np.arange(70) / 4)))
     fit = ew.fit(series_of(counts), population=1e6, estimator="ensemble")
     assert fit.diagnostics["weight_adaptive"] > 0.7
@@ -128,7 +128,7 @@ def test_the_ensemble_leans_on_a_steady_model_where_it_is_the_truth(series_of, m
     from epiwhatif.core.state import State
     from epiwhatif.epidemic.simulate import simulate
 
-    monkeypatch.setattr("epiwhatif.api.ensemble.MEMBERS", ("adaptive", "bayesian"))
+    monkeypatch.setattr("epiwhatif.api.fitting.ensemble.MEMBERS", ("adaptive", "bayesian"))
     run = simulate(State.of(99_980, 0, 20), np.array([[0.3]]), {"gamma": np.array([0.2])}, 1e5, 126)
     counts = np.random.default_rng(0).poisson(0.5 * run.infections.reshape(-1, 7).sum(axis=1))
     priors = {"gamma": ew.Fixed(0.2), "reporting": ew.Fixed(0.5)}

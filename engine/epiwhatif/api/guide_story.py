@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from epiwhatif.api.examples import SIMULATED
+from epiwhatif.api.work.examples import SIMULATED
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.settings import FitSettings
 from epiwhatif.core.state import State

@@ -41,7 +41,7 @@ ESTIMATORS = {
         "The agent-based model fitted by trial simulations, as a check on deepimc.",
     ),
     "ensemble": Estimator(
-        "api.ensemble",
+        "api.fitting.ensemble",
         "A longer series: mixes the others by how well each has forecast it so far.",
         needs_population=False,
     ),

@@ -7,8 +7,8 @@ import pandas as pd
 
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.outlook import Outlook
-from epiwhatif.outlook.attack import final_attack_rate
 from epiwhatif.outlook.fitted import fitted_counts, parameter
+from epiwhatif.outlook.results.attack import final_attack_rate
 
 LEVELS = {"low": 0.025, "median": 0.5, "high": 0.975}
 

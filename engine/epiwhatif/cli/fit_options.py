@@ -77,8 +77,8 @@ def with_fit_options(command: Command) -> Command:
 def fit_settings(
     *, serial_interval: float | None = None, priors: list[str] | None = None, **settings: Any
 ) -> "FitSettings":
-    from epiwhatif.api.fitting import settings_from
-    from epiwhatif.api.serial_interval import with_serial_interval
+    from epiwhatif.api.fitting.fit import settings_from
+    from epiwhatif.api.fitting.serial_interval import with_serial_interval
     from epiwhatif.core.priors import EarlierOutbreaks
 
     curves = [text for text in priors or [] if text.startswith(_EARLIER)]

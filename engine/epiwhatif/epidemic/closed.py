@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from epiwhatif.core.arrays import Floats, Ints
-from epiwhatif.epidemic.agents import uniform
+from epiwhatif.epidemic.agents.steps import uniform
 from epiwhatif.epidemic.compiled import inlined, kernel
 
 INCUBATION_LOG_SD = 0.25

@@ -9,7 +9,7 @@ from epiwhatif.core.distributions import Prior
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.settings import FitSettings
-from epiwhatif.epidemic.agent_runs import AgentRun, run_agents
+from epiwhatif.epidemic.agents.runs import AgentRun, run_agents
 from epiwhatif.epidemic.compiled import for_kernel, kernel
 from epiwhatif.epidemic.observation import log_probability, log_probability_by_mean
 from epiwhatif.estimators.agent_based.model import AgentModel, refuse

@@ -37,7 +37,7 @@ from epiwhatif.estimators.tracking.no_change import season_of
 from epiwhatif.estimators.tracking.signals import other_signals
 from epiwhatif.estimators.tracking.steering import follow
 from epiwhatif.networks.forecaster.predict import Prediction
-from epiwhatif.outlook.stochastic import growth_rate
+from epiwhatif.outlook.replay.stochastic import growth_rate
 from epiwhatif.priors.conflict import contradictions
 from epiwhatif.priors.resolve import resolve_priors
 from epiwhatif.priors.wording import term

@@ -7,7 +7,7 @@ from epiwhatif.core.notice import Notice
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.settings import FitSettings
 from epiwhatif.core.words import day_text
-from epiwhatif.epidemic.agent_paths import conditioned_run
+from epiwhatif.epidemic.agents.paths import conditioned_run
 from epiwhatif.estimators.agent_based.check import check
 from epiwhatif.estimators.agent_based.correction import correct, network_scores
 from epiwhatif.estimators.agent_based.exact import calibrate_abm

@@ -11,7 +11,7 @@ from epiwhatif.core.settings import FitSettings
 from epiwhatif.estimators.steady.cautions import checked_fit
 from epiwhatif.estimators.steady.model import DRAWS, SteadyModel
 from epiwhatif.estimators.steady.optimiser import determined_peak
-from epiwhatif.outlook.stochastic import growth_rate
+from epiwhatif.outlook.replay.stochastic import growth_rate
 from epiwhatif.priors.conflict import prior_scores
 
 

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from epiwhatif.core.errors import InputError
 from epiwhatif.jobs.records import ACTIVE, Job, Progress
 from epiwhatif.store.database import remove, transaction
+from epiwhatif.store.people.visitors import GUEST_PREFIX, Visitor
 from epiwhatif.store.tables import job_files, jobs
-from epiwhatif.store.visitors import GUEST_PREFIX, Visitor
 
 # Anybody can become a new guest, so guests share one limit on running jobs.
 MAX_ACTIVE = 2

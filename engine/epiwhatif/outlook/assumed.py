@@ -13,9 +13,9 @@ from epiwhatif.core.fit import Fit, Part
 from epiwhatif.core.given import as_day
 from epiwhatif.core.series import CaseSeries, When
 from epiwhatif.core.settings import MAX_POPULATION, FitSettings
-from epiwhatif.outlook.chance import generator
 from epiwhatif.outlook.described import Described, Effect, Setting, spread
-from epiwhatif.outlook.stochastic import growth_rate
+from epiwhatif.outlook.replay.chance import generator
+from epiwhatif.outlook.replay.stochastic import growth_rate
 from epiwhatif.priors.generation import rates_from_generation
 from epiwhatif.priors.presets import preset
 

@@ -12,9 +12,9 @@ from epiwhatif.core.errors import InputError
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.epidemic.compiled import for_kernel, kernel
-from epiwhatif.outlook.chance import counts_at, wandering_ranks
 from epiwhatif.outlook.described import Described, Effect, Setting, spread
 from epiwhatif.outlook.fitted import parameter
+from epiwhatif.outlook.replay.chance import counts_at, wandering_ranks
 
 Ward = Literal["beds", "icu"]
 MOST_BEDS = 1e8

@@ -11,7 +11,7 @@ from epiwhatif.core.arrays import Floats
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.given import is_number
 from epiwhatif.core.words import percent_words as percent_words
-from epiwhatif.outlook.chance import stratified
+from epiwhatif.outlook.replay.chance import stratified
 
 Effect = float | tuple[float, float]
 """A value, or the least and most that it may be. A range is spread evenly over the draws."""

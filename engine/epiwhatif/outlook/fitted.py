@@ -5,7 +5,7 @@ import numpy as np
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.state import State
-from epiwhatif.outlook.reports import counts_between, in_own_unit, with_noise
+from epiwhatif.outlook.replay.reports import counts_between, in_own_unit, with_noise
 
 
 def fitted_counts(fit: Fit, noise: bool = False, periods: int | None = None) -> Floats:

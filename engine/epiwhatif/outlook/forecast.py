@@ -8,10 +8,10 @@ from epiwhatif.core.fit import Fit
 from epiwhatif.core.given import is_whole
 from epiwhatif.core.outlook import Outlook
 from epiwhatif.outlook.measures import Measure
-from epiwhatif.outlook.projection import Projection
-from epiwhatif.outlook.replay import checked_measures
-from epiwhatif.outlook.timing import forecast_notices
-from epiwhatif.outlook.worlds import world_with
+from epiwhatif.outlook.plans.timing import forecast_notices
+from epiwhatif.outlook.plans.worlds import world_with
+from epiwhatif.outlook.replay.forward import checked_measures
+from epiwhatif.outlook.replay.projection import Projection
 
 MAX_DAYS = 3660
 

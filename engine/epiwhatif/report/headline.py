@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from epiwhatif.api.nowcast import nowcast
-from epiwhatif.api.reproduction import last_informed_day, latest_rt, rt_days
-from epiwhatif.api.trend import Range, Trend, generation_time, trend
+from epiwhatif.api.questions.nowcast import nowcast
+from epiwhatif.api.questions.reproduction import last_informed_day, latest_rt, rt_days
+from epiwhatif.api.questions.trend import Range, Trend, generation_time, trend
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.outlook import Outlook
 from epiwhatif.core.series import CaseSeries

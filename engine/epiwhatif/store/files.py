@@ -8,7 +8,7 @@ from epiwhatif.core.errors import InputError
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.outlook import Outlook
 from epiwhatif.core.writing import write_file
-from epiwhatif.outlook.comparison import Comparison
+from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.report.documents.saved import SavedScenario, as_scenario
 from epiwhatif.store.archive import MAX_FILE_MB, damaged, pack, unpack
 from epiwhatif.store.shapes import fit_is_sound, scenario_is_sound

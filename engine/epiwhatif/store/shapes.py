@@ -6,7 +6,7 @@ import pandas as pd
 from epiwhatif.core.fit import Fit, Part
 from epiwhatif.core.outlook import LEVELS, Outlook
 from epiwhatif.core.series import CaseSeries
-from epiwhatif.outlook.comparison import Comparison
+from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.report.documents.saved import SavedScenario
 
 MAX_DRAWS, MAX_DAYS, MAX_COMING_DAYS = 50_000, 100_000, 3660

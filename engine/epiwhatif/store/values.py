@@ -18,8 +18,8 @@ PutArray = Callable[[NDArray[Any]], dict[str, Any]]
 GetArray = Callable[[dict[str, Any]], NDArray[Any]]
 
 _MODULES = (
-    "api.analysis",
-    "api.populations",
+    "api.work.analysis",
+    "api.places.populations",
     "api.weekly.beds",
     "api.weekly.record",
     "api.weekly.report",
@@ -39,11 +39,11 @@ _MODULES = (
     "outlook.care",
     "outlook.closed.controls",
     "outlook.closed.setting",
-    "outlook.comparison",
-    "outlook.figures",
+    "outlook.results.comparison",
+    "outlook.results.figures",
     "outlook.groups.groups",
     "outlook.measures",
-    "outlook.plan",
+    "outlook.plans.plan",
     "report.headline",
     "report.documents.saved",
 )

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import epiwhatif as ew
 from epiwhatif.outlook.assumed import Outbreak, assumed_fit
-from epiwhatif.outlook.comparison import compare
-from epiwhatif.outlook.plan import Plan, Scenario
+from epiwhatif.outlook.plans.plan import Plan, Scenario
+from epiwhatif.outlook.results.comparison import compare
 from epiwhatif.report.documents.hindsight import analysis_of
 from epiwhatif.report.documents.saved import as_scenario
-from epiwhatif.store.analyses import save_analysis
 from epiwhatif.store.archive import FORMAT
-from epiwhatif.store.visitors import OWNER
+from epiwhatif.store.people.visitors import OWNER
+from epiwhatif.store.work.analyses import save_analysis
 from tests.host.scenarios import small_scenario
 
 FOLDER = Path(__file__).parent

@@ -8,12 +8,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from epiwhatif.api import hubverse, joint
+from epiwhatif.api.hub import hubverse
 from epiwhatif.api.hub.config import OutputType, Round, Value
 from epiwhatif.api.hub.locations import NATION, US_CODES, hub_codes
 from epiwhatif.api.hub.targets import CHANGE_LIMITS, CHANGES, Question, change_chances
-from epiwhatif.api.place_forecasts import PlaceForecasts
-from epiwhatif.api.season import peak_of
+from epiwhatif.api.places import joint
+from epiwhatif.api.places.forecasts import PlaceForecasts
+from epiwhatif.api.questions.season import peak_of
 from epiwhatif.cases.choices import listed
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.errors import InputError

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from epiwhatif.api.hub.config import Value
-from epiwhatif.api.populations import Place, place_key
+from epiwhatif.api.places.populations import Place, place_key
 from epiwhatif.cases.cells.vocabulary import fold
 
 NATION = "US"

@@ -8,15 +8,15 @@ from typing import Any
 
 import pandas as pd
 
-from epiwhatif.api import hubverse
-from epiwhatif.api.fitting import settings_from
+from epiwhatif.api.fitting.fit import settings_from
+from epiwhatif.api.hub import hubverse
 from epiwhatif.api.hub.answers import Answer
 from epiwhatif.api.hub.checks import faults
 from epiwhatif.api.hub.config import Hub, Round, read_hub
 from epiwhatif.api.hub.targets import answerable, batch_for, questions
-from epiwhatif.api.place_forecasts import PlaceForecasts
-from epiwhatif.api.places import Batch, Places, read_places, run_places
-from epiwhatif.api.populations import read_populations
+from epiwhatif.api.places.batch import Batch, Places, read_places, run_places
+from epiwhatif.api.places.forecasts import PlaceForecasts
+from epiwhatif.api.places.populations import read_populations
 from epiwhatif.cases.cells.tables import Source
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.notice import Notice

@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from epiwhatif.api import hubverse
+from epiwhatif.api.hub import hubverse
 from epiwhatif.api.hub.config import ModelTask, Round, Target
-from epiwhatif.api.places import Batch
+from epiwhatif.api.places.batch import Batch
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.series import CaseSeries

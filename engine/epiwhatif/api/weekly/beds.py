@@ -7,16 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from epiwhatif.api import joint
-from epiwhatif.api.place_forecasts import PlaceForecasts
-from epiwhatif.api.populations import place_key
+from epiwhatif.api.places import joint
+from epiwhatif.api.places.forecasts import PlaceForecasts
+from epiwhatif.api.places.populations import place_key
 from epiwhatif.api.weekly.section import Section
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.outlook import quantiles
 from epiwhatif.outlook.care import Hospital
-from epiwhatif.outlook.projection import Projection
-from epiwhatif.outlook.worlds import World
+from epiwhatif.outlook.plans.worlds import World
+from epiwhatif.outlook.replay.projection import Projection
 from epiwhatif.scoring.scores import BANDS
 
 WEEKS = 4

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from epiwhatif.api.analysis import Analysis
-from epiwhatif.api.examples import EXAMPLES
-from epiwhatif.api.populations import Place
+from epiwhatif.api.places.populations import Place
 from epiwhatif.api.weekly.report import Report
 from epiwhatif.api.weekly.section import Section
+from epiwhatif.api.work.analysis import Analysis
+from epiwhatif.api.work.examples import EXAMPLES
 from epiwhatif.core.settings import FitSettings
 
 REGIONS = ("North", "North-east", "East", "South-east", "South", "South-west", "West", "Central")

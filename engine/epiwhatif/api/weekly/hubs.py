@@ -4,11 +4,11 @@ import datetime as dt
 from dataclasses import replace
 from typing import Any
 
-from epiwhatif.api.batches import Progress
+from epiwhatif.api.fitting.batches import Progress
 from epiwhatif.api.hub.config import Hub, read_hub
 from epiwhatif.api.hub.submission import Submission, submit
 from epiwhatif.api.hub.targets import answerable, questions
-from epiwhatif.api.places import Batch, run_places
+from epiwhatif.api.places.batch import Batch, run_places
 from epiwhatif.api.weekly.report import Report
 from epiwhatif.api.weekly.section import Section
 from epiwhatif.cases.choices import listed

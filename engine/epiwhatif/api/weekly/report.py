@@ -10,13 +10,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from epiwhatif.api.analysis import MAX_NAME_LENGTH, Analysis
-from epiwhatif.api.fitting import settings_from
+from epiwhatif.api.fitting.fit import settings_from
 from epiwhatif.api.hub.submission import USUAL_MODEL_ID
-from epiwhatif.api.places import MOST_PLACES, Places
-from epiwhatif.api.populations import Place, place_key, read_populations
-from epiwhatif.api.updates import match
+from epiwhatif.api.places.batch import MOST_PLACES, Places
+from epiwhatif.api.places.populations import Place, place_key, read_populations
 from epiwhatif.api.weekly.section import USUAL_STAY_DAYS, Section, read_section
+from epiwhatif.api.work.analysis import MAX_NAME_LENGTH, Analysis
+from epiwhatif.api.work.updates import match
 from epiwhatif.cases.cells.tables import Source
 from epiwhatif.cases.choices import Choices, listed
 from epiwhatif.cases.reading import Groups

@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from epiwhatif.api.analysis import Analysis, keywords_of
-from epiwhatif.api.populations import Place, match_places, place_key
-from epiwhatif.api.updates import continued, match, obstacle, shared_periods
+from epiwhatif.api.places.populations import Place, match_places, place_key
 from epiwhatif.api.weekly.record import PastForecast
+from epiwhatif.api.work.analysis import Analysis, keywords_of
+from epiwhatif.api.work.updates import continued, match, obstacle, shared_periods
 from epiwhatif.cases.cells.tables import Source, read_table
 from epiwhatif.cases.choices import COLUMNS, Choices, listed
 from epiwhatif.cases.reading import Groups, read_cases, read_groups

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epiwhatif.api import joint
-from epiwhatif.api.nowcast import nowcast
-from epiwhatif.api.place_forecasts import MOST_REMARKS, PlaceForecast, PlaceForecasts
-from epiwhatif.api.places import Batch, run_places
-from epiwhatif.api.populations import Place
-from epiwhatif.api.season import Season, season
-from epiwhatif.api.trend import LIKELY, NEAR_ZERO, direction_of
+from epiwhatif.api.places import joint
+from epiwhatif.api.places.batch import Batch, run_places
+from epiwhatif.api.places.forecasts import MOST_REMARKS, PlaceForecast, PlaceForecasts
+from epiwhatif.api.places.populations import Place
+from epiwhatif.api.questions.nowcast import nowcast
+from epiwhatif.api.questions.season import Season, season
+from epiwhatif.api.questions.trend import LIKELY, NEAR_ZERO, direction_of
 from epiwhatif.api.weekly.beds import occupied
 from epiwhatif.api.weekly.record import (
     LEVELS,

@@ -4,10 +4,10 @@ import datetime as dt
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from epiwhatif.api.batches import Progress
-from epiwhatif.api.hubverse import MOST_WEEKS_LATE, WEEK
-from epiwhatif.api.place_forecasts import PlaceForecasts
-from epiwhatif.api.places import Batch, padded, run_places
+from epiwhatif.api.fitting.batches import Progress
+from epiwhatif.api.hub.hubverse import MOST_WEEKS_LATE, WEEK
+from epiwhatif.api.places.batch import Batch, padded, run_places
+from epiwhatif.api.places.forecasts import PlaceForecasts
 from epiwhatif.api.weekly.beds import BedNeed, bed_need, counts_for_beds
 from epiwhatif.api.weekly.record import WEEKS_KEPT
 from epiwhatif.api.weekly.report import Report

@@ -40,7 +40,7 @@ def backtest(
     out: Out = None,
 ) -> None:
     """Score estimators on a file's past, against "same as last week", and print the scores."""
-    from epiwhatif.api.backtesting import backtest_with, plan
+    from epiwhatif.api.fitting.backtesting import backtest_with, plan
     from epiwhatif.cases.reading import read_cases
 
     refuse_overwrite(out, file)

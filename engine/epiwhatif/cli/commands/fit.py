@@ -47,7 +47,7 @@ def fit(
 def fit_file(
     file: Path, reading: dict[str, Any], fitting: dict[str, Any], also: Sequence[Path] = ()
 ) -> "Fit":
-    from epiwhatif.api.fitting import fit_with
+    from epiwhatif.api.fitting.fit import fit_with
     from epiwhatif.cases.reading import read_cases
     from epiwhatif.cli.fit_options import fit_settings
 

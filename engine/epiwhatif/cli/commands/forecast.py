@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from epiwhatif.api.hub.submission import Submission
-    from epiwhatif.api.place_forecasts import PlaceForecasts
-    from epiwhatif.api.places import Places
+    from epiwhatif.api.places.batch import Places
+    from epiwhatif.api.places.forecasts import PlaceForecasts
     from epiwhatif.core.fit import Fit
 
 COLUMNS = "(columns)"
@@ -69,8 +69,8 @@ def forecast(
 ) -> None:
     """Forecast a file's counts, and print the median and the 50% and 95% ranges as CSV."""
     if hub and hubverse and out and out.is_dir():
+        from epiwhatif.api.hub.hubverse import as_date
         from epiwhatif.api.hub.submission import file_name
-        from epiwhatif.api.hubverse import as_date
 
         out /= file_name(as_date(hubverse), model_id)
     refuse_overwrite(out, file, populations, hub, *also or [])
@@ -86,9 +86,9 @@ def forecast(
         return _forecast_one(fit_file(file, reading, fitting, also or []), horizon, out)
     if by is None and location is None:
         raise InputError("--hubverse needs the places: give --by COLUMN, or --location CODE.")
-    from epiwhatif.api.hubverse import as_date, as_season, reading_before
-    from epiwhatif.api.places import Batch, run_places
-    from epiwhatif.api.populations import read_populations
+    from epiwhatif.api.hub.hubverse import as_date, as_season, reading_before
+    from epiwhatif.api.places.batch import Batch, run_places
+    from epiwhatif.api.places.populations import read_populations
     from epiwhatif.cases.reading import read_cases, read_groups
 
     reference = None if hubverse is None else as_date(hubverse)

@@ -22,7 +22,7 @@ def order(
     out: Out = None,
 ) -> None:
     """Find the order of groups in which the first campaign's doses avert the most admissions."""
-    from epiwhatif.api.doses import best_order
+    from epiwhatif.api.whatif.doses import best_order
     from epiwhatif.outlook.measures import Vaccinate
     from epiwhatif.report.whatif.groups import order_finding
 
@@ -48,7 +48,7 @@ def closed(
     """Compare responses in a school, care home, shelter or ship, and print the outcomes as CSV."""
     from epiwhatif.cases.reading import read_cases
     from epiwhatif.outlook.closed.comparison import compare_closed
-    from epiwhatif.outlook.plan import read_plan
+    from epiwhatif.outlook.plans.plan import read_plan
     from epiwhatif.report.whatif.closed import closed_finding
 
     refuse_overwrite(out, scenarios)

@@ -48,7 +48,7 @@ def add(
 ) -> None:
     """Add a file as a section, starting the report if its title is new, and print its id."""
     from epiwhatif.api.weekly.report import Report
-    from epiwhatif.store.reports import load_report, reports_called
+    from epiwhatif.store.work.reports import load_report, reports_called
 
     _check(out, file, populations)
     current = load_report(report) if reports_called(report) else Report(title=report)
@@ -84,7 +84,7 @@ def update(
 
     Exits with 3 if a file was missing or not used. The rest of the report is still made.
     """
-    from epiwhatif.store.reports import load_report
+    from epiwhatif.store.work.reports import load_report
 
     pairs = [text.partition("=") for text in assign or []]
     assigned = {name: Path(path) for name, _, path in pairs}
@@ -102,7 +102,7 @@ def update(
 @commands.command()
 def show(report: Which, out: Documents = None) -> None:
     """Print the latest week in words, or the week of a link, and write its documents."""
-    from epiwhatif.store.reports import load_report, load_week, weeks_at
+    from epiwhatif.store.work.reports import load_report, load_week, weeks_at
 
     _check(out)
     _present(load_week(report if weeks_at(report) else load_report(report).id), out)
@@ -122,7 +122,7 @@ def hub(
 ) -> None:
     """Write the checked hub submission of the latest week, and print its path."""
     from epiwhatif.api.weekly.hubs import report_submission, with_hub
-    from epiwhatif.store.reports import load_report, save_report
+    from epiwhatif.store.work.reports import load_report, save_report
 
     if not out.is_dir():
         raise InputError(f"There is no folder {out} to write the submission in.")
@@ -144,7 +144,7 @@ def list_(out: Out = None) -> None:
     """Print every report's weeks and their links as CSV."""
     import pandas as pd
 
-    from epiwhatif.store.reports import list_reports, weeks_at
+    from epiwhatif.store.work.reports import list_reports, weeks_at
 
     rows = [(r.id, r.title, week.day, week.link) for r in list_reports() for week in weeks_at(r.id)]
     write_table(pd.DataFrame(rows, columns=["id", "title", "day", "link"]), out)
@@ -153,7 +153,7 @@ def list_(out: Out = None) -> None:
 @commands.command()
 def delete(report: Which) -> None:
     """Delete a report and all its weeks for good."""
-    from epiwhatif.store.reports import delete_report
+    from epiwhatif.store.work.reports import delete_report
 
     delete_report(report)
 
@@ -167,7 +167,7 @@ def _check(out: list[Path] | None, *read: Path | None) -> None:
 
 
 def _publish(report: "Report", out: list[Path] | None) -> "ReportWeek":
-    from epiwhatif.store.reports import publish_report
+    from epiwhatif.store.work.reports import publish_report
 
     with progress_bar("Places") as progress:
         week = publish_report(report, progress=progress)

@@ -45,9 +45,9 @@ def save(
     days: Days = None,
 ) -> None:
     """Forecast a file of counts, save the result, and print its id."""
-    from epiwhatif.api.admissions import compare
+    from epiwhatif.api.whatif.admissions import compare
     from epiwhatif.outlook.forecast import forecast
-    from epiwhatif.outlook.plan import read_plan
+    from epiwhatif.outlook.plans.plan import read_plan
     from epiwhatif.report.documents.saved import as_scenario
 
     plan = read_plan(scenarios) if scenarios else None
@@ -102,7 +102,7 @@ def import_(scenario: Which, days: Days = None) -> None:
 @with_reading_options
 def update(scenario: Which, file: File, reading: dict[str, Any], days: Days = None) -> None:
     """Save a new scenario from newer counts with the same settings, and print its id."""
-    from epiwhatif.api.analysis import choices_of, keywords_of
+    from epiwhatif.api.work.analysis import choices_of, keywords_of
     from epiwhatif.cases.reading import read_cases
     from epiwhatif.report.documents import hindsight
 
@@ -124,7 +124,7 @@ def list_(out: Out = None) -> None:
     """Print the owner's saved scenarios as CSV."""
     import pandas as pd
 
-    from epiwhatif.store.scenarios import Entry, list_scenarios
+    from epiwhatif.store.work.scenarios import Entry, list_scenarios
 
     rows = [vars(entry) for entry in list_scenarios()]
     write_table(pd.DataFrame(rows, columns=list(Entry.__annotations__)), out)
@@ -133,7 +133,7 @@ def list_(out: Out = None) -> None:
 @commands.command()
 def delete(scenario: Id) -> None:
     """Delete one of the owner's scenarios for good."""
-    from epiwhatif.store.scenarios import delete_scenario
+    from epiwhatif.store.work.scenarios import delete_scenario
 
     delete_scenario(_id(scenario))
 
@@ -141,7 +141,7 @@ def delete(scenario: Id) -> None:
 @commands.command()
 def expire(scenario: Id, days: Days = None) -> None:
     """Set when a scenario's link expires. Without --days, it never does. Nothing is deleted."""
-    from epiwhatif.store.scenarios import expire_scenario
+    from epiwhatif.store.work.scenarios import expire_scenario
 
     expire_scenario(_id(scenario), days)
 
@@ -151,7 +151,7 @@ def clear_guests(
     older_than: Annotated[float, typer.Option(min=0, help="In days.", metavar="N")],
 ) -> None:
     """Delete the scenarios that guests saved some time ago, to give new guests room."""
-    from epiwhatif.store import scenarios
+    from epiwhatif.store.work import scenarios
 
     tell([f"Deleted {scenarios.clear_guests(older_than)}."])
 
@@ -162,8 +162,8 @@ def _id(text: str) -> str:
 
 def _open(text: str) -> "SavedScenario":
     from epiwhatif.store.files import import_scenario
-    from epiwhatif.store.scenarios import load_scenario
-    from epiwhatif.store.visitors import OWNER
+    from epiwhatif.store.people.visitors import OWNER
+    from epiwhatif.store.work.scenarios import load_scenario
 
     is_id = "?scenario=" in text or re.fullmatch("[0-9a-f]{32}", text)
     return load_scenario(_id(text), visitor=OWNER) if is_id else import_scenario(text)
@@ -175,7 +175,7 @@ def _given(reading: dict[str, Any]) -> dict[str, Any]:
 
 def _save(saved: "SavedScenario", days: float | None) -> None:
     from epiwhatif.store.hosting import Hosting
-    from epiwhatif.store.scenarios import save_scenario
+    from epiwhatif.store.work.scenarios import save_scenario
 
     address = Hosting.from_environment().public_url
     scenario_id = save_scenario(saved, expires_in_days=days)

@@ -24,7 +24,7 @@ def transfer(
     ] = "sir",
 ) -> None:
     """Print the --prior options that carry earlier outbreaks over to the next fit."""
-    from epiwhatif.api.fitting import settings_from
+    from epiwhatif.api.fitting.fit import settings_from
     from epiwhatif.core.words import describe_series
     from epiwhatif.priors import transfer as engine
     from epiwhatif.priors.wording import prior_ends, term

@@ -13,7 +13,7 @@ from epiwhatif.core.errors import InputError
 
 if TYPE_CHECKING:
     from epiwhatif.core.fit import Fit
-    from epiwhatif.outlook.plan import Plan
+    from epiwhatif.outlook.plans.plan import Plan
 
 Counts = Annotated[
     Path | None, typer.Argument(help="Case counts. Without them, the scenarios' own outbreak.")
@@ -40,7 +40,7 @@ def whatif(
     out: Out = None,
 ) -> None:
     """Compare scenarios with no change, and print their outcomes as CSV."""
-    from epiwhatif.outlook.comparison import compare
+    from epiwhatif.outlook.results.comparison import compare
     from epiwhatif.report.whatif.assumptions import cautions
     from epiwhatif.report.whatif.findings import findings
     from epiwhatif.report.whatif.groups import group_table
@@ -76,7 +76,7 @@ def capacity(
     out: Out = None,
 ) -> None:
     """Find what keeps beds within capacity, and print start against strength as CSV."""
-    from epiwhatif.outlook.capacity import CapacitySearch
+    from epiwhatif.outlook.results.capacity import CapacitySearch
     from epiwhatif.report.whatif.findings import cut_sentence, start_sentence
 
     search = CapacitySearch(
@@ -98,9 +98,9 @@ def inputs(
     reading: dict[str, Any],
     fitting: dict[str, Any],
 ) -> tuple["Fit | None", "Plan"]:
-    from epiwhatif.api.admissions import fit_for
+    from epiwhatif.api.whatif.admissions import fit_for
     from epiwhatif.cli.fit_options import fit_settings
-    from epiwhatif.outlook.plan import read_plan
+    from epiwhatif.outlook.plans.plan import read_plan
 
     refuse_overwrite(out, scenarios)
     plan = read_plan(scenarios)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from epiwhatif.core.arrays import Floats
-from epiwhatif.epidemic.agent_filter import Filtered, Reports, run_filter
-from epiwhatif.epidemic.agent_runs import run_agents
+from epiwhatif.epidemic.agents.filter import Filtered, Reports, run_filter
+from epiwhatif.epidemic.agents.runs import run_agents
 from epiwhatif.epidemic.observation import LEAST_MEAN, draw_counts
 from epiwhatif.estimators.agent_based.model import AgentModel
 

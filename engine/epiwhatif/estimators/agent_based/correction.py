@@ -7,7 +7,7 @@ import numpy as np
 
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.distributions import Fixed
-from epiwhatif.epidemic.contacts import CONTACTS, score_at_risk
+from epiwhatif.epidemic.agents.contacts import CONTACTS, score_at_risk
 from epiwhatif.estimators.agent_based.wave import WaveModel
 from epiwhatif.estimators.steady import mixture
 from epiwhatif.estimators.steady.cloud import LogLikelihood, next_rise, resample

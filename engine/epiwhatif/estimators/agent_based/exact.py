@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.errors import InputError
-from epiwhatif.epidemic.agent_filter import Reports, run_filter
+from epiwhatif.epidemic.agents.filter import Reports, run_filter
 from epiwhatif.estimators.agent_based.check import standard_errors
 from epiwhatif.estimators.agent_based.limits import outside
 from epiwhatif.networks.deepimc.features import exact_inputs

@@ -7,7 +7,7 @@ import numpy as np
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.settings import FitSettings
-from epiwhatif.epidemic.agent_runs import AgentRun
+from epiwhatif.epidemic.agents.runs import AgentRun
 from epiwhatif.estimators.agent_based.model import AgentModel, refuse
 from epiwhatif.networks.deepimc.outbreaks import (
     LATENT_DAYS,

@@ -14,9 +14,9 @@ from epiwhatif.core.notice import Notice
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.settings import FitSettings
 from epiwhatif.core.state import State
-from epiwhatif.epidemic.agent_filter import Reports, run_filter
-from epiwhatif.epidemic.agent_runs import AgentRun, first_state, run_agents
-from epiwhatif.epidemic.contacts import contact_levels
+from epiwhatif.epidemic.agents.contacts import contact_levels
+from epiwhatif.epidemic.agents.filter import Reports, run_filter
+from epiwhatif.epidemic.agents.runs import AgentRun, first_state, run_agents
 from epiwhatif.epidemic.observation import period_totals
 from epiwhatif.estimators.steady.cautions import WRONG_MODEL, prior_cautions
 from epiwhatif.estimators.steady.model import SteadyModel

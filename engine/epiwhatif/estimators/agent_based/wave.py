@@ -8,9 +8,7 @@ import numpy as np
 
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.fit import Part
-from epiwhatif.epidemic.agent_filter import Reports
-from epiwhatif.epidemic.agent_runs import AgentRun
-from epiwhatif.epidemic.contacts import (
+from epiwhatif.epidemic.agents.contacts import (
     CHANGES,
     CONTACTS,
     contact_levels,
@@ -18,6 +16,8 @@ from epiwhatif.epidemic.contacts import (
     daily_noise,
     share_at_risk,
 )
+from epiwhatif.epidemic.agents.filter import Reports
+from epiwhatif.epidemic.agents.runs import AgentRun
 from epiwhatif.estimators.agent_based.model import AgentModel
 from epiwhatif.estimators.tracking.weekday import weekday_multipliers
 

@@ -2,7 +2,7 @@
 
 from dataclasses import astuple
 
-from epiwhatif.api.backtesting import backtest_with
+from epiwhatif.api.fitting.backtesting import backtest_with
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.settings import FitSettings
 from epiwhatif.jobs.checkpoints import BatchProgress

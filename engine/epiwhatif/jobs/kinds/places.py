@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epiwhatif.api.place_forecasts import PlaceForecast, PlaceForecasts
-from epiwhatif.api.places import Batch, run_places
-from epiwhatif.api.populations import Place
-from epiwhatif.api.trend import Range, Trend
+from epiwhatif.api.places.batch import Batch, run_places
+from epiwhatif.api.places.forecasts import PlaceForecast, PlaceForecasts
+from epiwhatif.api.places.populations import Place
+from epiwhatif.api.questions.trend import Range, Trend
 from epiwhatif.cases.reading import Groups
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.jobs.checkpoints import BatchProgress

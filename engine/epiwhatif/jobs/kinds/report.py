@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epiwhatif.api.hubverse import Paths
-from epiwhatif.api.place_forecasts import PlaceForecast
+from epiwhatif.api.hub.hubverse import Paths
+from epiwhatif.api.places.forecasts import PlaceForecast
 from epiwhatif.api.weekly.report import Report
 from epiwhatif.jobs.checkpoints import BatchProgress
 from epiwhatif.jobs.kinds.places import place_from, plain_place
 from epiwhatif.jobs.running import RunningJob
 from epiwhatif.store.archive import pack, unpack
-from epiwhatif.store.reports import publish_report
-from epiwhatif.store.visitors import Visitor
+from epiwhatif.store.people.visitors import Visitor
+from epiwhatif.store.work.reports import publish_report
 
 REQUEST = "request"
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from epiwhatif.core.arrays import Floats, Ints
+from epiwhatif.epidemic.agents.contacts import CONTACTS
 from epiwhatif.epidemic.compiled import kernel
-from epiwhatif.epidemic.contacts import CONTACTS
 
 TARGETS = {
     "exact": ("r0", "contact_rate"),

@@ -4,8 +4,8 @@ import numpy as np
 
 from epiwhatif.core.arrays import Floats, Ints
 from epiwhatif.core.errors import InputError
-from epiwhatif.epidemic.agent_runs import run_agents
-from epiwhatif.epidemic.contacts import CONTACTS, contacts_from, share_at_risk
+from epiwhatif.epidemic.agents.contacts import CONTACTS, contacts_from, share_at_risk
+from epiwhatif.epidemic.agents.runs import run_agents
 from epiwhatif.epidemic.observation import draw_counts
 from epiwhatif.networks.deepimc.features import TARGETS, Inputs, exact_inputs, reported_inputs
 from epiwhatif.networks.deepimc.recipe import Range, Ranges, Task

@@ -14,11 +14,11 @@ from epiwhatif.core.outlook import LEVELS, quantiles
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.words import day_text
 from epiwhatif.epidemic.closed import Place, Records, log_likelihoods, no_response, run_outbreaks
-from epiwhatif.outlook.chance import generator, stratified
 from epiwhatif.outlook.closed.controls import Control, Timing
 from epiwhatif.outlook.closed.setting import NO_RESPONSE, ClosedSetting
 from epiwhatif.outlook.days import Day, days_between, later
 from epiwhatif.outlook.described import spread
+from epiwhatif.outlook.replay.chance import generator, stratified
 from epiwhatif.priors.mixing import beyond_contacts
 from epiwhatif.priors.presets import preset
 

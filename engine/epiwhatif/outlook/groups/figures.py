@@ -1,7 +1,7 @@
 """Each group's outcomes, with their intervals."""
 
-from epiwhatif.outlook.figures import Figure, interval
-from epiwhatif.outlook.outcomes import Summary
+from epiwhatif.outlook.results.figures import Figure, interval
+from epiwhatif.outlook.results.outcomes import Summary
 
 _TOTALS = ("infections", "cases", "admissions", "deaths")
 

@@ -11,13 +11,13 @@ from epiwhatif.core.arrays import Floats
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.outlook import quantiles
-from epiwhatif.outlook.comparison import lacks_facts, starting_fit
 from epiwhatif.outlook.groups.groups import Groups
 from epiwhatif.outlook.groups.strata import Strata, strata_of
 from epiwhatif.outlook.measures import Measure, Vaccinate
-from epiwhatif.outlook.plan import Plan, Scenario
-from epiwhatif.outlook.projection import Projection, usable_days
-from epiwhatif.outlook.worlds import real_world, world_with
+from epiwhatif.outlook.plans.plan import Plan, Scenario
+from epiwhatif.outlook.plans.worlds import real_world, world_with
+from epiwhatif.outlook.replay.projection import Projection, usable_days
+from epiwhatif.outlook.results.comparison import lacks_facts, starting_fit
 
 ALL_AT_ONCE = "Everybody at once"
 # Orders are searched on this many draws. The few that are shown are then run on all.

@@ -8,11 +8,11 @@ from epiwhatif.core.arrays import Bools, Floats
 from epiwhatif.core.outlook import LEVELS, quantiles
 from epiwhatif.epidemic.observation import daily_reports
 from epiwhatif.outlook.care import Demand, Hospital
-from epiwhatif.outlook.chance import noisy_counts
 from epiwhatif.outlook.groups.groups import ADULTS, CHILDREN
 from epiwhatif.outlook.groups.strata import counted_as
-from epiwhatif.outlook.projection import Projection
-from epiwhatif.outlook.replay import rows_by_part, stacked
+from epiwhatif.outlook.replay.chance import noisy_counts
+from epiwhatif.outlook.replay.forward import rows_by_part, stacked
+from epiwhatif.outlook.replay.projection import Projection
 
 GroupValues = dict[str, dict[str, Floats]]
 """By group and outcome, a value for each draw."""

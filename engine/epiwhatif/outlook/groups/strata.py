@@ -21,9 +21,9 @@ from epiwhatif.core.errors import InputError
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.outlook.assumed import ASSUMED
-from epiwhatif.outlook.chance import generator
 from epiwhatif.outlook.fitted import parameter, today
 from epiwhatif.outlook.groups.groups import Groups
+from epiwhatif.outlook.replay.chance import generator
 from epiwhatif.priors.age_risks import AGE_RISKS
 from epiwhatif.priors.mixing import meetings, typical_pyramid
 from epiwhatif.priors.vaccines import usual_vaccine

@@ -4,8 +4,8 @@ import os
 
 from markupsafe import Markup
 
+from epiwhatif.api.questions.season import season
 from epiwhatif.api.registry import ESTIMATORS
-from epiwhatif.api.season import season
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.notice import doubtful
 from epiwhatif.core.outlook import Outlook
@@ -14,8 +14,8 @@ from epiwhatif.core.words import (
     describe_series,
 )
 from epiwhatif.core.writing import write_file
-from epiwhatif.outlook.comparison import Comparison
 from epiwhatif.outlook.fitted import parameter
+from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.priors.presets import preset
 from epiwhatif.priors.resolve import priors_of
 from epiwhatif.priors.wording import prior_sentence

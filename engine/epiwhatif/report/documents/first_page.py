@@ -15,7 +15,7 @@ from epiwhatif.core.words import (
     reported_text,
     subject,
 )
-from epiwhatif.outlook.comparison import Comparison
+from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.priors.presets import preset
 from epiwhatif.report.documents.saved import SavedScenario
 from epiwhatif.report.headline import lateness_sentence

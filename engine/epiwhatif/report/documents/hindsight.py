@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from epiwhatif.api.analysis import Analysis, choices_of, keywords_of
-from epiwhatif.api.updates import match, obstacle
+from epiwhatif.api.work.analysis import Analysis, choices_of, keywords_of
+from epiwhatif.api.work.updates import match, obstacle
 from epiwhatif.cases.choices import Choices
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.notice import Notice
@@ -18,10 +18,10 @@ from epiwhatif.core.words import (
     plural,
     rounded,
 )
-from epiwhatif.outlook.comparison import compare
 from epiwhatif.outlook.forecast import forecast
-from epiwhatif.outlook.plan import Plan
-from epiwhatif.outlook.worlds import brought_forward, still_proposed
+from epiwhatif.outlook.plans.plan import Plan
+from epiwhatif.outlook.plans.worlds import brought_forward, still_proposed
+from epiwhatif.outlook.results.comparison import compare
 from epiwhatif.report.documents.saved import MAX_TITLE_LENGTH, SavedScenario, as_scenario
 from epiwhatif.report.documents.tables import band_table, forecast_table
 from epiwhatif.scoring.origins import Origin, outcomes

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from epiwhatif.api.admissions import as_planned
+from epiwhatif.api.whatif.admissions import as_planned
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.outlook import Outlook
 from epiwhatif.core.version import __version__
 from epiwhatif.outlook.assumed import ASSUMED
-from epiwhatif.outlook.comparison import Comparison
 from epiwhatif.outlook.forecast import forecast
-from epiwhatif.outlook.plan import Plan, Scenario
-from epiwhatif.outlook.replay import checked_measures
+from epiwhatif.outlook.plans.plan import Plan, Scenario
+from epiwhatif.outlook.replay.forward import checked_measures
+from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.report.headline import Headline, headline, rt_sentence
 
 MAX_TITLE_LENGTH = 200

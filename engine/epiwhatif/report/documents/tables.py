@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epiwhatif.api.nowcast import nowcast
-from epiwhatif.api.reproduction import latest_rt
+from epiwhatif.api.questions.nowcast import nowcast
+from epiwhatif.api.questions.reproduction import latest_rt
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.outlook import Outlook, quantiles

@@ -7,7 +7,7 @@ import pandas as pd
 from epiwhatif.core.outlook import Outlook
 from epiwhatif.core.quantity import Quantity
 from epiwhatif.core.words import capitalised, subject
-from epiwhatif.outlook.comparison import Comparison
+from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.report.documents.brief import stated_assumptions, stated_cautions
 from epiwhatif.report.documents.first_page import NO_SUBTRACTION
 from epiwhatif.report.documents.readable import HEADINGS, counted_words, heading, shortened

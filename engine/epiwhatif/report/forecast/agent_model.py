@@ -5,7 +5,7 @@ import numpy as np
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.words import chance_words, day_text, rounded, short_day_text
-from epiwhatif.epidemic.contacts import CHANGES
+from epiwhatif.epidemic.agents.contacts import CHANGES
 
 NOTICEABLE = 0.05
 """A smaller change in the log of the contact rate is not told."""

@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from epiwhatif.api.trend import generation_time
+from epiwhatif.api.questions.trend import generation_time
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.priors import EarlierOutbreak
 from epiwhatif.core.series import CaseSeries

@@ -4,8 +4,8 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from epiwhatif.api.nowcast import incomplete_periods, nowcast
-from epiwhatif.api.reproduction import last_informed_day
+from epiwhatif.api.questions.nowcast import incomplete_periods, nowcast
+from epiwhatif.api.questions.reproduction import last_informed_day
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.outlook import Outlook
 from epiwhatif.core.series import CaseSeries

@@ -4,7 +4,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from epiwhatif.api.season import Season
+from epiwhatif.api.questions.season import Season
 from epiwhatif.core.words import number_format
 from epiwhatif.report import theme
 from epiwhatif.report.documents.tables import band_table

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from epiwhatif.api.season import Season
-from epiwhatif.api.trend import Range
+from epiwhatif.api.questions.season import Season
+from epiwhatif.api.questions.trend import Range
 from epiwhatif.core.words import (
     capitalised,
     chance_words,

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from epiwhatif.api.trend import LIKELY
+from epiwhatif.api.questions.trend import LIKELY
 from epiwhatif.api.weekly.beds import BedNeed
 from epiwhatif.api.weekly.summary import SectionWeek
 from epiwhatif.cases.choices import listed

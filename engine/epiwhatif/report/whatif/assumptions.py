@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from epiwhatif.api.trend import Range, generation_time, rt_now
+from epiwhatif.api.questions.trend import Range, generation_time, rt_now
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.distributions import Fixed
 from epiwhatif.core.fit import Fit
@@ -15,11 +15,11 @@ from epiwhatif.core.words import (
 )
 from epiwhatif.outlook.assumed import ASSUMED
 from epiwhatif.outlook.care import Hospital
-from epiwhatif.outlook.comparison import Comparison
-from epiwhatif.outlook.figures import WAVE_DAYS
 from epiwhatif.outlook.fitted import parameter, today
-from epiwhatif.outlook.timing import moved_notice, timing_notices
-from epiwhatif.outlook.worlds import real_world
+from epiwhatif.outlook.plans.timing import moved_notice, timing_notices
+from epiwhatif.outlook.plans.worlds import real_world
+from epiwhatif.outlook.results.comparison import Comparison
+from epiwhatif.outlook.results.figures import WAVE_DAYS
 from epiwhatif.priors.presets import preset
 from epiwhatif.priors.resolve import priors_of, timing_source
 from epiwhatif.report.whatif.findings import WARDS

@@ -1,12 +1,12 @@
 """What a comparison means, in a director's words."""
 
 from epiwhatif.core.words import capitalised, chance_words, day_text, percent_words, short_day_text
-from epiwhatif.outlook.capacity import Answer, CapacitySearch
-from epiwhatif.outlook.comparison import Comparison
 from epiwhatif.outlook.days import Day, later
-from epiwhatif.outlook.figures import NEEDS_POPULATION, STILL_RISING, Figure
 from epiwhatif.outlook.measures import Vaccinate
-from epiwhatif.outlook.worlds import real_world
+from epiwhatif.outlook.plans.worlds import real_world
+from epiwhatif.outlook.results.capacity import Answer, CapacitySearch
+from epiwhatif.outlook.results.comparison import Comparison
+from epiwhatif.outlook.results.figures import NEEDS_POPULATION, STILL_RISING, Figure
 from epiwhatif.report.whatif.outcomes import (
     change_values,
     change_words,

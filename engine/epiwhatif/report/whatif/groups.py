@@ -12,11 +12,11 @@ from epiwhatif.core.notice import Notice
 from epiwhatif.core.outlook import quantiles
 from epiwhatif.core.words import capitalised, chance_words, percent_words, rounded
 from epiwhatif.outlook.assumed import ASSUMED
-from epiwhatif.outlook.comparison import Comparison, Outcome
-from epiwhatif.outlook.figures import Figure
 from epiwhatif.outlook.groups.groups import ADULTS, CHILDREN
 from epiwhatif.outlook.groups.order import Ranking, order_words
 from epiwhatif.outlook.groups.strata import SETTING_SPREAD, group_names
+from epiwhatif.outlook.results.comparison import Comparison, Outcome
+from epiwhatif.outlook.results.figures import Figure
 from epiwhatif.priors.age_risks import AGE_RISKS
 from epiwhatif.priors.mixing import PYRAMIDS, SOURCES, beyond_contacts
 from epiwhatif.report.theme import GREY, OUTER_OPACITY, PALETTE

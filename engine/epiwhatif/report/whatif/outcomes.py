@@ -17,9 +17,9 @@ from epiwhatif.core.words import (
     short_day_text,
     significant,
 )
-from epiwhatif.outlook.comparison import Comparison, Outcome
 from epiwhatif.outlook.days import later
-from epiwhatif.outlook.figures import Figure
+from epiwhatif.outlook.results.comparison import Comparison, Outcome
+from epiwhatif.outlook.results.figures import Figure
 
 LEVEL_RT, NEARLY_LEVEL_RT = 0.05, 0.15
 

@@ -17,8 +17,8 @@ from epiwhatif.core.words import (
     reported_text,
     significant,
 )
-from epiwhatif.outlook.comparison import Comparison
-from epiwhatif.outlook.plan import FORECAST, NO_CHANGE, REPORTED
+from epiwhatif.outlook.plans.plan import FORECAST, NO_CHANGE, REPORTED
+from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.report import theme
 from epiwhatif.report.markup import render
 from epiwhatif.report.whatif import axes

@@ -11,10 +11,10 @@ from epiwhatif.core.words import (
     capitalised,
     period_name,
 )
-from epiwhatif.outlook.comparison import Comparison
-from epiwhatif.outlook.plan import FORECAST
-from epiwhatif.outlook.projection import whole_periods
-from epiwhatif.outlook.worlds import real_world
+from epiwhatif.outlook.plans.plan import FORECAST
+from epiwhatif.outlook.plans.worlds import real_world
+from epiwhatif.outlook.replay.projection import whole_periods
+from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.report.whatif.outcomes import counted, per_period
 
 BAND_COLUMNS = ["low95", "low50", "median", "high50", "high95"]

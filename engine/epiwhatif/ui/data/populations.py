@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from epiwhatif.api.populations import PopulationColumns
+from epiwhatif.api.places.populations import PopulationColumns
 from epiwhatif.cases.cells.tables import Table
 from epiwhatif.ui.work.settings import bound
 

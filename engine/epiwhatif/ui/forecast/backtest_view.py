@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from epiwhatif.api.backtesting import DEFAULT_ORIGINS, backtest_with, plan
+from epiwhatif.api.fitting.backtesting import DEFAULT_ORIGINS, backtest_with, plan
 from epiwhatif.api.registry import ESTIMATORS
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.report.documents.readable import counted_words

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from epiwhatif.api.season import season
+from epiwhatif.api.questions.season import season
 from epiwhatif.core.fit import Fit
 from epiwhatif.report.documents.readable import counted_words
 from epiwhatif.report.forecast.season_chart import peak_week_chart, season_chart, season_numbers

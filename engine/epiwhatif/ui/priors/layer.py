@@ -6,7 +6,7 @@ The visitor keeps each outbreak that they add. An analysis uses only those chose
 from typing import Any
 
 from epiwhatif.api import guide_story as story
-from epiwhatif.api.strategies import adopted
+from epiwhatif.api.fitting.strategies import adopted
 from epiwhatif.core.fit import Fit
 from epiwhatif.priors import transfer as carry
 from epiwhatif.priors.presets import preset

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from epiwhatif.api.prior_curves import prior_curves
+from epiwhatif.api.fitting.prior_curves import prior_curves
 from epiwhatif.core.distributions import Prior
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.fit import Fit

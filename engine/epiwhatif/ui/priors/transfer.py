@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from epiwhatif.api import strategies as ways
+from epiwhatif.api.fitting import strategies as ways
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.settings import FitSettings

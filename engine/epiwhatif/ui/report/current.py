@@ -7,7 +7,7 @@ import streamlit as st
 from epiwhatif.api.weekly.report import Report
 from epiwhatif.jobs import queue
 from epiwhatif.jobs.kinds.report import request
-from epiwhatif.store.reports import list_reports, load_report, publish_report
+from epiwhatif.store.work.reports import list_reports, load_report, publish_report
 from epiwhatif.ui.widgets import jobs
 from epiwhatif.ui.widgets.batches import progress_bar
 from epiwhatif.ui.work.settings import bound

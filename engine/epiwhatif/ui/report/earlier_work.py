@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import streamlit as st
 
-from epiwhatif.api.analysis import Analysis
-from epiwhatif.api.populations import Place
+from epiwhatif.api.places.populations import Place
 from epiwhatif.api.weekly.report import Report
 from epiwhatif.api.weekly.section import Section
+from epiwhatif.api.work.analysis import Analysis
 from epiwhatif.core.settings import FitSettings
 from epiwhatif.jobs.kinds.places import load_result
 from epiwhatif.report.documents.readable import readable

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from epiwhatif.api.analysis import MAX_NAME_LENGTH
 from epiwhatif.api.weekly.example import example_report
 from epiwhatif.api.weekly.report import Report
+from epiwhatif.api.work.analysis import MAX_NAME_LENGTH
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.notice import Notice
 from epiwhatif.ui.report.current import publish

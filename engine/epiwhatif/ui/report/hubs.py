@@ -8,7 +8,7 @@ from epiwhatif.api.hub.submission import Submission
 from epiwhatif.api.weekly.hubs import report_submission, with_hub
 from epiwhatif.api.weekly.report import Report
 from epiwhatif.report.documents.csv import to_csv
-from epiwhatif.store.reports import save_report
+from epiwhatif.store.work.reports import save_report
 from epiwhatif.ui.widgets.batches import progress_bar
 from epiwhatif.ui.widgets.text import escape, show_notes, show_warnings
 from epiwhatif.ui.work.workspace import Workspace

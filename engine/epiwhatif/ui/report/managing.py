@@ -9,7 +9,7 @@ from epiwhatif.api.weekly.report import MOST_WEEKS_AHEAD, Report
 from epiwhatif.api.weekly.section import LONGEST_STAY_DAYS, Section
 from epiwhatif.api.weekly.week import ReportWeek
 from epiwhatif.core.errors import InputError
-from epiwhatif.store.reports import delete_report
+from epiwhatif.store.work.reports import delete_report
 from epiwhatif.ui.report.current import publish
 from epiwhatif.ui.report.hubs import ask_hubs
 from epiwhatif.ui.report.populations import ask_populations

@@ -10,11 +10,11 @@ from typing import Any
 
 import streamlit as st
 
-from epiwhatif.api.analysis import keywords_of
 from epiwhatif.api.hub.targets import pathogen_named_in
-from epiwhatif.api.populations import Place
+from epiwhatif.api.places.populations import Place
 from epiwhatif.api.weekly.report import Report
 from epiwhatif.api.weekly.section import read_section
+from epiwhatif.api.work.analysis import keywords_of
 from epiwhatif.cases.cells.tables import Table, read_table
 from epiwhatif.cases.cells.vocabulary import names_a_measure
 from epiwhatif.cases.choices import ALL, COLUMNS, Choices, Question

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from epiwhatif.api.populations import Place, find_columns, population_table, read_populations
+from epiwhatif.api.places.populations import Place, find_columns, population_table, read_populations
 from epiwhatif.core.words import plural
 from epiwhatif.ui.data.populations import pick_columns
 

@@ -13,7 +13,7 @@ from epiwhatif.core.quantity import Quantity
 from epiwhatif.core.words import day_text, plural
 from epiwhatif.report.documents.first_page import RANGES
 from epiwhatif.report.weekly import charts, documents, tables, words
-from epiwhatif.store.reports import WeekEntry, load_week
+from epiwhatif.store.work.reports import WeekEntry, load_week
 from epiwhatif.ui.shell.access import metered
 from epiwhatif.ui.shell.memory import RESULTS
 from epiwhatif.ui.widgets.charts import download_numbers

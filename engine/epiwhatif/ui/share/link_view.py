@@ -7,7 +7,7 @@ from functools import partial
 
 import streamlit as st
 
-from epiwhatif.api.analysis import Analysis
+from epiwhatif.api.work.analysis import Analysis
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.words import (
@@ -18,8 +18,8 @@ from epiwhatif.report.documents.brief import stated_assumptions
 from epiwhatif.report.documents.saved import SavedScenario
 from epiwhatif.report.whatif.scenario_views import views
 from epiwhatif.store.database import StoreError
-from epiwhatif.store.reports import weeks_at
-from epiwhatif.store.scenarios import NO_SUCH_LINK, is_saved, load_scenario
+from epiwhatif.store.work.reports import weeks_at
+from epiwhatif.store.work.scenarios import NO_SUCH_LINK, is_saved, load_scenario
 from epiwhatif.ui.data import reading
 from epiwhatif.ui.forecast import forecast_view
 from epiwhatif.ui.report.week_view import show_report_link

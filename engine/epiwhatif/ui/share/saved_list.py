@@ -4,7 +4,7 @@ import datetime as dt
 
 import streamlit as st
 
-from epiwhatif.store.scenarios import Entry, delete_scenario, expire_scenario
+from epiwhatif.store.work.scenarios import Entry, delete_scenario, expire_scenario
 from epiwhatif.ui.share.sharing import EXPIRIES, is_local, link_address
 from epiwhatif.ui.shell.access import current_visitor
 from epiwhatif.ui.widgets.text import escape

@@ -6,7 +6,7 @@ from urllib.parse import urljoin, urlsplit
 
 import streamlit as st
 
-from epiwhatif.api.analysis import keywords_of
+from epiwhatif.api.work.analysis import keywords_of
 from epiwhatif.core.words import (
     describe_series,
 )

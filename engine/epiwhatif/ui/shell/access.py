@@ -11,9 +11,9 @@ from typing import Any, ParamSpec, TypeVar
 import streamlit as st
 
 from epiwhatif.core.errors import InputError
-from epiwhatif.store.compute import ComputeLedger
 from epiwhatif.store.hosting import Hosting
-from epiwhatif.store.visitors import OWNER, Visitor, guest, signed_in
+from epiwhatif.store.people.compute import ComputeLedger
+from epiwhatif.store.people.visitors import OWNER, Visitor, guest, signed_in
 from epiwhatif.ui.shell.cookies import browser_key, holds_token
 
 P = ParamSpec("P")

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from epiwhatif.core.errors import InputError
 from epiwhatif.store.hosting import Hosting, derived_secret, owner_token
-from epiwhatif.store.visitors import OWNER, Visitor, guest
+from epiwhatif.store.people.visitors import OWNER, Visitor, guest
 from epiwhatif.ui.shell.plain_page import plain_page
 
 KEY_COOKIE = "epiwhatif-key"
@@ -79,7 +79,7 @@ def _take_along(visitor: Visitor, person: Visitor) -> None:
     from epiwhatif.ui.shell.server import load_pages
 
     load_pages()
-    from epiwhatif.store.handover import hand_over
+    from epiwhatif.store.people.handover import hand_over
     from epiwhatif.ui.shell.memory import RESULTS, UPLOADS
 
     hand_over(visitor, person)

@@ -14,7 +14,7 @@ from streamlit import runtime
 from epiwhatif.core.errors import InputError
 from epiwhatif.store.database import transaction
 from epiwhatif.store.hosting import Hosting
-from epiwhatif.store.space import delete_expired
+from epiwhatif.store.people.space import delete_expired
 from epiwhatif.ui.shell.memory import RESULTS, UPLOADS
 
 _ROUND_SECONDS, _ROUNDS_BETWEEN_WIPES = 10, 60

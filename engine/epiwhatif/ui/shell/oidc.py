@@ -20,8 +20,8 @@ from starlette.routing import Route
 
 from epiwhatif.core.errors import InputError
 from epiwhatif.store.hosting import SIGN_IN_SECONDS, Hosting, derived_secret
-from epiwhatif.store.sign_ins import begin_sign_in, end_sign_in
-from epiwhatif.store.visitors import signed_in
+from epiwhatif.store.people.sign_ins import begin_sign_in, end_sign_in
+from epiwhatif.store.people.visitors import signed_in
 from epiwhatif.ui.shell.cookies import cookie_name, going_on_as, set_cookie
 from epiwhatif.ui.shell.plain_page import plain_page
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from epiwhatif.report.theme import BLUE
 from epiwhatif.store.hosting import Hosting
-from epiwhatif.store.visitors import Visitor, name_in, verified_addresses
+from epiwhatif.store.people.visitors import Visitor, name_in, verified_addresses
 from epiwhatif.ui.shell.access import sign_in
 from epiwhatif.ui.widgets.text import escape, show_error
 

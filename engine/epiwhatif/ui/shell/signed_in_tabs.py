@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from epiwhatif.core.errors import InputError
 from epiwhatif.store.hosting import Hosting
-from epiwhatif.store.sign_ins import claims_of
+from epiwhatif.store.people.sign_ins import claims_of
 from epiwhatif.ui.shell.cookies import cookie_name
 from epiwhatif.ui.shell.oidc import SignInRoutes
 

@@ -9,12 +9,12 @@ import pandas as pd
 import streamlit as st
 
 from epiwhatif.core.given import as_day
-from epiwhatif.outlook.capacity import Answer, CapacitySearch
-from epiwhatif.outlook.comparison import Comparison
 from epiwhatif.outlook.days import Day, days_between
 from epiwhatif.outlook.measures import Measure
-from epiwhatif.outlook.plan import MAX_SCENARIOS
-from epiwhatif.outlook.worlds import real_world
+from epiwhatif.outlook.plans.plan import MAX_SCENARIOS
+from epiwhatif.outlook.plans.worlds import real_world
+from epiwhatif.outlook.results.capacity import Answer, CapacitySearch
+from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.report.whatif.findings import WARDS, cut_sentence, start_sentence
 from epiwhatif.report.whatif.heat_map import heat_map
 from epiwhatif.ui.shell.access import computing

@@ -11,8 +11,8 @@ import streamlit as st
 
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.given import as_day
-from epiwhatif.outlook.plan import MAX_SCENARIOS, Plan, Scenario
-from epiwhatif.outlook.starters import example_outbreak, example_scenarios
+from epiwhatif.outlook.plans.plan import MAX_SCENARIOS, Plan, Scenario
+from epiwhatif.outlook.plans.starters import example_outbreak, example_scenarios
 from epiwhatif.ui.widgets.text import show_error
 from epiwhatif.ui.work.workspace import Workspace
 

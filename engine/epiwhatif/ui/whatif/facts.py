@@ -15,7 +15,7 @@ from epiwhatif.core.words import (
 )
 from epiwhatif.outlook.assumed import Outbreak
 from epiwhatif.outlook.described import Setting
-from epiwhatif.outlook.plan import MAX_FILE_BYTES, Plan, read_plan
+from epiwhatif.outlook.plans.plan import MAX_FILE_BYTES, Plan, read_plan
 from epiwhatif.priors.presets import PRESETS
 from epiwhatif.ui.whatif.editing import (
     current_plan,

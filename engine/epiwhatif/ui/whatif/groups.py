@@ -10,13 +10,13 @@ import streamlit as st
 
 from epiwhatif.core.ages import age_band
 from epiwhatif.core.errors import InputError
-from epiwhatif.outlook.comparison import Comparison, Outcome
 from epiwhatif.outlook.groups.groups import Groups
 from epiwhatif.outlook.groups.order import best_order
 from epiwhatif.outlook.groups.strata import group_names
 from epiwhatif.outlook.groups.uploads import read_contacts
 from epiwhatif.outlook.measures import Measure, Vaccinate
-from epiwhatif.outlook.plan import Plan
+from epiwhatif.outlook.plans.plan import Plan
+from epiwhatif.outlook.results.comparison import Comparison, Outcome
 from epiwhatif.priors.mixing import PYRAMIDS, SETTINGS
 from epiwhatif.report.whatif import groups as words
 from epiwhatif.report.whatif.assumptions import cautions

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from epiwhatif.api.admissions import as_admissions
+from epiwhatif.api.whatif.admissions import as_admissions
 from epiwhatif.outlook.care import Hospital
 from epiwhatif.priors.resolve import resolve_priors
 from epiwhatif.priors.wording import prior_ends, term

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from epiwhatif.outlook.comparison import Comparison
+from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.report.markup import render
 from epiwhatif.report.whatif.assumptions import assumed, cautions, estimated
 from epiwhatif.report.whatif.findings import capacity_findings, early_season_caution, finding

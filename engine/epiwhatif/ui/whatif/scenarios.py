@@ -13,9 +13,9 @@ from epiwhatif.core.words import day_text
 from epiwhatif.outlook.days import Day, days_between, later
 from epiwhatif.outlook.described import Described
 from epiwhatif.outlook.measures import KINDS, Measure, Vaccinate
-from epiwhatif.outlook.plan import MAX_NAME_LENGTH, MAX_SCENARIOS, Plan, Scenario
-from epiwhatif.outlook.starters import alternatives, suggested_measure
-from epiwhatif.outlook.worlds import brought_forward, was_taken
+from epiwhatif.outlook.plans.plan import MAX_NAME_LENGTH, MAX_SCENARIOS, Plan, Scenario
+from epiwhatif.outlook.plans.starters import alternatives, suggested_measure
+from epiwhatif.outlook.plans.worlds import brought_forward, was_taken
 from epiwhatif.ui.whatif import groups, sliders
 from epiwhatif.ui.whatif.editing import (
     Path,

@@ -14,7 +14,7 @@ from epiwhatif.core.errors import InputError
 from epiwhatif.core.given import is_number
 from epiwhatif.outlook.described import Effect, Setting
 from epiwhatif.outlook.measures import Measure
-from epiwhatif.outlook.plan import Plan, Scenario
+from epiwhatif.outlook.plans.plan import Plan, Scenario
 from epiwhatif.ui.whatif.editing import setter
 from epiwhatif.ui.work.settings import bound
 from epiwhatif.ui.work.workspace import Workspace

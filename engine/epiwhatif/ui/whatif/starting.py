@@ -6,10 +6,10 @@ import streamlit as st
 
 from epiwhatif.outlook.assumed import assumed_fit
 from epiwhatif.outlook.care import no_beds
-from epiwhatif.outlook.comparison import Comparison, compare, lacks_facts
 from epiwhatif.outlook.days import Day
-from epiwhatif.outlook.plan import Plan
-from epiwhatif.outlook.starters import moved_to, out_of_reach, wrong_calendar
+from epiwhatif.outlook.plans.plan import Plan
+from epiwhatif.outlook.plans.starters import moved_to, out_of_reach, wrong_calendar
+from epiwhatif.outlook.results.comparison import Comparison, compare, lacks_facts
 from epiwhatif.ui.shell.access import computing
 from epiwhatif.ui.whatif.editing import set_plan
 from epiwhatif.ui.widgets.text import escape

@@ -6,8 +6,8 @@ import streamlit as st
 
 from epiwhatif.core.errors import InputError
 from epiwhatif.outlook.care import no_beds
-from epiwhatif.outlook.comparison import Comparison, compare
-from epiwhatif.outlook.plan import Plan, Scenario
+from epiwhatif.outlook.plans.plan import Plan, Scenario
+from epiwhatif.outlook.results.comparison import Comparison, compare
 from epiwhatif.report.whatif.assumptions import cautions
 from epiwhatif.ui.shell import previews
 from epiwhatif.ui.shell.access import metered

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import streamlit as st
 
-from epiwhatif.api.batches import Progress
+from epiwhatif.api.fitting.batches import Progress
 from epiwhatif.jobs import queue
 from epiwhatif.ui.shell.access import computing, current_visitor
 from epiwhatif.ui.widgets import jobs

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from epiwhatif.core.errors import InputError
-from epiwhatif.store.drafts import load_draft, save_draft
+from epiwhatif.store.work.drafts import load_draft, save_draft
 from epiwhatif.ui.shell.access import current_visitor
 from epiwhatif.ui.widgets.text import escape
 

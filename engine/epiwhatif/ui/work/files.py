@@ -6,15 +6,15 @@ from typing import Any
 
 import streamlit as st
 
-from epiwhatif.api.analysis import Analysis
-from epiwhatif.api.other_signals import with_signals_from
-from epiwhatif.api.updates import obstacle
+from epiwhatif.api.work.analysis import Analysis
+from epiwhatif.api.work.other_signals import with_signals_from
+from epiwhatif.api.work.updates import obstacle
 from epiwhatif.cases.choices import ALLOWED, Choices, Question
 from epiwhatif.cases.reading import Reading
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.series import CaseSeries
-from epiwhatif.store.analyses import Record, delete_analysis, load_analysis
-from epiwhatif.store.merging import same
+from epiwhatif.store.work.analyses import Record, delete_analysis, load_analysis
+from epiwhatif.store.work.merging import same
 from epiwhatif.ui.data.reading import Upload, ask_about
 from epiwhatif.ui.widgets.text import escape
 from epiwhatif.ui.work.switching import recent_records

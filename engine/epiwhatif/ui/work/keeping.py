@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 import streamlit as st
 
 from epiwhatif.core.errors import InputError
-from epiwhatif.store.analyses import restore_analysis
+from epiwhatif.store.work.analyses import restore_analysis
 from epiwhatif.ui.widgets.downloads import hold_early_downloads
 from epiwhatif.ui.widgets.text import escape
 from epiwhatif.ui.work import workspace

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 import streamlit as st
 
-from epiwhatif.api.analysis import MAX_NAME_LENGTH, Analysis
+from epiwhatif.api.work.analysis import MAX_NAME_LENGTH, Analysis
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.notice import Notice
-from epiwhatif.store import analyses
-from epiwhatif.store.analyses import UNDO_DAYS, Listing, summary
+from epiwhatif.store.work import analyses
+from epiwhatif.store.work.analyses import UNDO_DAYS, Listing, summary
 from epiwhatif.ui.shell.navigation import link_to
 from epiwhatif.ui.widgets.text import escape
 from epiwhatif.ui.work.files import STARTED_AFRESH

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from epiwhatif.api.serial_interval import LEAST_DAYS, MOST_DAYS, with_serial_interval
+from epiwhatif.api.fitting.serial_interval import LEAST_DAYS, MOST_DAYS, with_serial_interval
 from epiwhatif.core.settings import MAX_POPULATION, FitSettings
 from epiwhatif.priors.presets import PRESETS, preset
 from epiwhatif.ui.priors.layer import change_settings

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from epiwhatif.api.other_signals import read_beside, with_signal, without_signal
+from epiwhatif.api.work.other_signals import read_beside, with_signal, without_signal
 from epiwhatif.cases.cells.tables import Table
 from epiwhatif.cases.choices import Choices
 from epiwhatif.cases.reading import Reading
 from epiwhatif.core.series import CaseSeries
-from epiwhatif.store.analyses import summary
+from epiwhatif.store.work.analyses import summary
 from epiwhatif.ui.data.guesses import show_guesses
 from epiwhatif.ui.data.reading import Upload, ask_about, ask_for_upload
 from epiwhatif.ui.widgets.text import escape

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from epiwhatif.api import guide_story
-from epiwhatif.api.examples import EXAMPLES
+from epiwhatif.api.work.examples import EXAMPLES
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.report.theme import FORECAST
 from epiwhatif.ui.data.reading import ask_for_upload

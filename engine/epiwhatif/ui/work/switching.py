@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from epiwhatif.api.analysis import Analysis
+from epiwhatif.api.work.analysis import Analysis
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.settings import FitSettings
-from epiwhatif.store.analyses import Record, list_analyses, load_analysis
-from epiwhatif.store.merging import same
+from epiwhatif.store.work.analyses import Record, list_analyses, load_analysis
+from epiwhatif.store.work.merging import same
 from epiwhatif.ui.work.workspace import Workspace
 
 MOST_SEARCHED = 200

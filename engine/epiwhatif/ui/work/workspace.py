@@ -7,18 +7,18 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from epiwhatif.api.analysis import Analysis
-from epiwhatif.api.fitting import fit_with
+from epiwhatif.api.fitting.fit import fit_with
 from epiwhatif.api.registry import estimator_named
+from epiwhatif.api.work.analysis import Analysis
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.outlook import Outlook
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.settings import FitSettings
 from epiwhatif.outlook.forecast import forecast
-from epiwhatif.store.analyses import Record, load_analysis, save_analysis
-from epiwhatif.store.merging import same
-from epiwhatif.store.visitors import Visitor
+from epiwhatif.store.people.visitors import Visitor
+from epiwhatif.store.work.analyses import Record, load_analysis, save_analysis
+from epiwhatif.store.work.merging import same
 from epiwhatif.ui.shell.access import computing, current_visitor
 from epiwhatif.ui.shell.memory import RESULTS, UPLOADS
 from epiwhatif.ui.shell.navigation import link_to

@@ -45,8 +45,8 @@ def upgrade() -> None:
 
 def _converted(draft: Any) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """The rows of its analyses, and the drafts of what belongs to none."""
-    from epiwhatif.store.analyses import row_of
     from epiwhatif.store.archive import pack, unpack
+    from epiwhatif.store.work.analyses import row_of
 
     work, choices = unpack("draft", draft.content), []
     if draft.name == "workspace":
@@ -63,9 +63,9 @@ def _converted(draft: Any) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
 
 
 def _record(source: str, series: Any, settings: Any, choices: dict[str, Any]) -> Any:
-    from epiwhatif.api.analysis import Analysis, choices_of
-    from epiwhatif.outlook.plan import Plan
-    from epiwhatif.store.analyses import Record
+    from epiwhatif.api.work.analysis import Analysis, choices_of
+    from epiwhatif.outlook.plans.plan import Plan
+    from epiwhatif.store.work.analyses import Record
 
     plan, examples = dict(choices.get("plan") or {}), choices.get("example_scenarios") or []
     scenarios = plan.get("scenarios")

@@ -1,0 +1,1 @@
+"""Many places at once: their populations, their forecasts and their sums."""

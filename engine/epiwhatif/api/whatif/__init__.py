@@ -1,0 +1,1 @@
+"""What-ifs on the fit that a plan calls for."""

@@ -1,0 +1,1 @@
+"""The agent-based model: its steps, its runs and its filter."""

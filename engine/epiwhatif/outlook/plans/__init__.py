@@ -1,0 +1,1 @@
+"""What is to be compared: scenarios, and what they mean on one series."""

@@ -1,0 +1,1 @@
+"""A fit's draws, run again through the past and on into the coming days."""

@@ -1,0 +1,1 @@
+"""From replayed worlds to the figures that are compared."""

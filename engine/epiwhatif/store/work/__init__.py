@@ -1,0 +1,1 @@
+"""What visitors keep: analyses, drafts, scenarios and reports."""
