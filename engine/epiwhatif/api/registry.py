@@ -10,6 +10,8 @@ class Estimator:
     module: str
     when_to_use: str
     needs_population: bool = True
+    needs_counts: bool = True
+    """It follows numbers of people, so it cannot fit rates, shares or wastewater."""
     takes_signals: bool = False
 
 
@@ -18,6 +20,7 @@ ESTIMATORS = {
         "estimators.adaptive",
         "The default: follows transmission as it changes, on any outbreak.",
         needs_population=False,
+        needs_counts=False,
         takes_signals=True,
     ),
     "bayesian": Estimator(
@@ -44,6 +47,7 @@ ESTIMATORS = {
         "api.fitting.ensemble",
         "A longer series: mixes the others by how well each has forecast it so far.",
         needs_population=False,
+        needs_counts=False,
     ),
 }
 

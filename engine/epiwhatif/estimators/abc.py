@@ -46,9 +46,10 @@ def metropolis(
         offered = trial(proposed)
         accept = offered[0] > held[0] - rng.standard_exponential(len(points))
         points = np.where(accept[:, None], proposed, points)
-        held = tuple(np.where(accept, a.T, b.T).T for a, b in zip(offered, held, strict=True))
+        for new, old in zip(offered, held, strict=True):
+            old[accept] = new[accept]
         if step > STEPS // 2 and step % every == 0:
-            yield points, held
+            yield points, tuple(each.copy() for each in held)
 
 
 def log_kernel(simulated: Floats, counts: Floats, least_width: float = 0.0) -> Floats:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from epiwhatif.api.fitting.backtesting import past_forecasts
+from epiwhatif.api.fitting.batches import run_batch
 from epiwhatif.api.fitting.fit import fit_with
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.fit import NO_EARLY_GROWTH, R0_FROM, Fit, Part
@@ -24,13 +25,13 @@ LEAST_WEIGHT = 0.02
 
 
 def estimate(series: CaseSeries, settings: FitSettings) -> Fit:
-    fits = {DEFAULT: fit_with(series, replace(settings, estimator=DEFAULT))}
-    left_out = {}
-    for name in MEMBERS[1:]:
-        try:
-            fits[name] = fit_with(series, replace(settings, estimator=name))
-        except InputError as error:
-            left_out[f"left_out_{name}"] = str(error)
+    tried = dict(
+        zip(MEMBERS, run_batch(_member, [(series, settings, n) for n in MEMBERS]), strict=True)
+    )
+    if isinstance(tried[DEFAULT], str):
+        raise InputError(tried[DEFAULT])
+    fits = {name: each for name, each in tried.items() if isinstance(each, Fit)}
+    left_out = {f"left_out_{name}": why for name, why in tried.items() if isinstance(why, str)}
     weights = {DEFAULT: 1.0}
     if len(fits) > 1:
         with suppress(InputError):
@@ -51,6 +52,13 @@ def estimate(series: CaseSeries, settings: FitSettings) -> Fit:
         warnings=warnings,
         diagnostics={**shares, **left_out, **no_r0},
     )
+
+
+def _member(series: CaseSeries, settings: FitSettings, name: str) -> Fit | str:
+    try:
+        return fit_with(series, replace(settings, estimator=name))
+    except InputError as error:
+        return str(error)
 
 
 def backtest_weights(

@@ -110,7 +110,7 @@ def settings_from(**keywords: Any) -> FitSettings:
 def fit_with(series: CaseSeries, settings: FitSettings, also: Sequence[CaseSeries] = ()) -> Fit:
     entry = estimator_named(settings.estimator)
     check_series(series, settings.population)
-    if entry.needs_population and not series.quantity.is_count:
+    if entry.needs_counts and not series.quantity.is_count:
         raise InputError(
             f"The {settings.estimator} estimator follows numbers of people, so it needs counts "
             f"and cannot fit {series.quantity.noun}. Use the default estimator, adaptive."

@@ -34,9 +34,9 @@ def determined_peak(
     """
     stated = {*model.stated, "latent_share"}
     penalty = np.array([1.0 if name in stated else _FAINT_PENALTY for name in model.free])
-    loose = np.zeros(len(penalty), bool)
+    loose, cloud = np.zeros(len(penalty), bool), _cloud(fit, len(penalty), rng)
     while True:  # Holding one parameter moves the peak, where another may then be loose.
-        peak = find_peak(fit, np.where(loose, 1.0, penalty), rng)
+        peak = _climb(fit, np.where(loose, 1.0, penalty), cloud)
         unsettled = (np.linalg.norm(peak.root, axis=1) > _LOOSE) | (not peak.converged)
         if not (newly_loose := unsettled & (penalty < 1) & ~loose).any():
             break
@@ -57,6 +57,16 @@ def find_peak(fit: LogLikelihood, penalty: Floats, rng: np.random.Generator) -> 
     A tempered cloud finds the right hill, and Newton's method climbs it. scipy's optimisers ask
     for one point at a time, and take over two seconds on a year of counts.
     """
+    return _climb(fit, penalty, _cloud(fit, len(penalty), rng))
+
+
+def _cloud(fit: LogLikelihood, size: int, rng: np.random.Generator) -> Floats:
+    if not size:
+        return np.empty((0, 0))
+    return temper(fit, size, 512, rng, components=3, mixing=1.5, overshoot=OVERSHOOT).points
+
+
+def _climb(fit: LogLikelihood, penalty: Floats, cloud: Floats) -> Peak:
     if not len(penalty):
         return Peak(penalty, np.empty((0, 0)), True)
 
@@ -65,9 +75,6 @@ def find_peak(fit: LogLikelihood, penalty: Floats, rng: np.random.Generator) -> 
             np.maximum(fit(scores), -1e100) - (penalty[:, None] * scores**2).sum(0) / 2
         )
 
-    cloud = temper(
-        fit, len(penalty), 512, rng, components=3, mixing=1.5, overshoot=OVERSHOOT
-    ).points
     best = cloud[:, height(cloud).argmax()]
     root = np.linalg.cholesky(np.cov(cloud) + 1e-14 * np.eye(len(penalty))).astype(np.float64)
     for _ in range(300):
