@@ -146,3 +146,89 @@ def test_an_archive_shows_how_much_an_unfinished_week_holds():
     assert_reads(read(pd.concat(issues[:2])), truth[:7])
     assert_reads(series.as_of(ENDS[7]), truth[:7])
     assert len(series.as_of(ENDS[8])) == 9
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "cases"),
+    [
+        ("suspected", "discarded", 190),
+        ("confirmed", "discarded", 190),
+        ("discarded", "confirmed", 200),
+        ("pending", "negative", 190),
+        ("positive", "negative", 200),
+        ("confirmed", "duplicate", 200),
+    ],
+)
+def test_a_later_row_of_a_case_can_rule_it_out(first, then, cases):
+    listed = PEOPLE.assign(status=np.where(np.arange(200) % 20, "confirmed", first))
+    assert read(pd.concat([listed, listed[::20].assign(status=then)])).counts.sum() == cases
+
+
+def test_a_discarded_illness_does_not_undo_one_of_months_before():
+    again = PEOPLE[:5].assign(onset=pd.Timestamp("2024-07-01"), status="discarded")
+    assert read(pd.concat([PEOPLE.assign(status="confirmed"), again])).counts.sum() == 200
+
+
+def test_a_bare_travel_marks_imported_cases():
+    abroad = np.arange(200) % 10 == 0
+    assert read(PEOPLE.assign(travel=np.where(abroad, "Yes", "No"))).imported.sum() == 20
+    assert read(PEOPLE.assign(source=np.where(abroad, "Travel", "Contact"))).imported.sum() == 20
+    series = read(lines("date,local,travel", "{iso},{a},{b}"))
+    assert_reads(series, np.add(WAVE, OTHER))
+    assert series.imported.tolist() == OTHER
+
+
+def test_cases_and_their_incidence_in_one_column_are_not_added():
+    rows = "{iso};BR;casos;{ab}\n{iso};SP;casos;{a}\n{iso};RJ;casos;{b}\n{iso};BR;incidência;{c}"
+    text = lines("data;UF;escala;casos estimados", rows, ENDS)
+    with pytest.raises(Question) as asked:
+        read(text)
+    assert asked.value.options == ["casos", "incidência"]
+    assert_reads(read(text, where={"escala": "casos"}), np.add(WAVE, OTHER))
+
+
+def test_the_number_of_sewage_works_is_not_taken_for_cases():
+    with pytest.raises(Question, match="viruslast"):
+        read(lines("datum,n,viruslast", "{iso},{c},{rate}", ENDS))
+
+
+def test_positives_are_offered_as_a_share_of_their_own_tests():
+    viruses = ("adv", "flu", "flu_a", "rsv")
+    header = ",".join(f"{v}_tests,{v}_positive_tests" for v in viruses)
+    with pytest.raises(Question) as asked:
+        read(lines(f"date,{header}", "{iso}" + ",{abc},{a}" * 4, ENDS))
+    shares = [option for option in asked.value.options if " / " in option]
+    assert shares == [f"{v}_positive_tests / {v}_tests" for v in viruses]
+
+
+@pytest.mark.parametrize(
+    ("header", "divisor", "choices", "unit", "doubts"),
+    [
+        ("positivity", 100, {}, "%", ["out_of"]),
+        ("positivity", 100, {"out_of": 1}, "", []),
+        ("share of visits", 1e4, {}, "", ["out_of"]),
+        ("proportion positive", 100, {}, "", []),
+        ("percent positive", 1e4, {}, "%", []),
+    ],
+)
+def test_shares_below_one_may_be_percentages(header, divisor, choices, unit, doubts):
+    series = read(pd.DataFrame({"date": ENDS, header: np.divide(WAVE, divisor)}), **choices)
+    assert (series.unit, codes(series, "guess")) == (unit, doubts)
+
+
+@pytest.mark.parametrize("header", ["Adm_All", "Influenza visits overall"])
+def test_admissions_below_one_are_not_taken_for_shares(header):
+    with pytest.raises(Question, match="What do they measure"):
+        read(pd.DataFrame({"date": ENDS, header: np.divide(WAVE, 1000)}))
+
+
+def test_a_series_is_named_for_what_and_where_it_measures():
+    rows = "{iso},EU/EEA,Influenza,positivity,{a}\n{iso},Malta,Influenza,positivity,{b}"
+    text = lines("date,countryname,pathogen,indicator,value", rows, ENDS)
+    series = read(text)
+    assert (series.name, series.place) == ("Influenza positivity", "EU/EEA")
+    wide = lines(
+        "date,Flu cases overall,Flu cases Bronx,Flu cases Staten Island", "{iso},{ab},{a},{b}"
+    )
+    places = [read(wide, count=f"Flu cases {at}").place for at in ("overall", "Staten Island")]
+    assert places == ["", "Staten Island"]

@@ -36,7 +36,7 @@ LEVELS = {
     "a nation among its states": (
         "date,geography,percent_visits",
         "{iso},Ohio,{b}.1\n{iso},Utah,{c}.3\n{iso},Iowa,0.2\n{iso},United States,{rate:.2f}",
-        {}, PERCENT, "",
+        {}, PERCENT, "United States",
     ),
     "rates with their margins": (
         "Week Ending Date,Age group,Sex,Site,Weekly Rate,Cumulative Rate",
@@ -106,7 +106,7 @@ def test_what_is_counted(header, signal):
 
 def test_unnamed_fractions_are_shares_or_else_asked():
     series = read(daily(RATES / 100, "date,value"))
-    assert series.quantity == Quantity("share") and codes(series, "guess") == ["signal"]
+    assert series.quantity == Quantity("share") and codes(series, "guess") == ["signal", "out_of"]
     with pytest.raises(Question, match="--signal"):
         read(daily(RATES, "date,value"))
 

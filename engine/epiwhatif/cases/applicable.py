@@ -8,6 +8,7 @@ from epiwhatif.core.errors import InputError
 from epiwhatif.core.series import CaseSeries
 
 _UNLESS_USED = {
+    "out_of": "the values are not shares",
     "year": "the file's dates have their own years, or it has no dates",
     "date_order": "the file's dates can be read in only one way",
     "trailing": "the values are not new counts or rates by day or week",

@@ -23,6 +23,7 @@ OVER = " / "
 
 ALLOWED = {
     "signal": SIGNALS,
+    "out_of": ("1", "100"),
     "kind": ("new", "cumulative", "prevalence"),
     "trailing": ("no", "sum", "average"),
     "date_order": ("day-first", "month-first", "year-first"),
@@ -47,6 +48,8 @@ class Choices:
     where: Mapping[str, Any] = field(default_factory=dict)
     """For each column, the value or list of values to keep."""
     signal: Signal | None = None
+    out_of: str | None = None
+    """Whether a share of 0.2 is 20% or 0.2%."""
     kind: str | None = None
     trailing: str | None = None
     """Each value is a sum or a daily average over the last seven days, or is not."""
@@ -69,6 +72,8 @@ class Choices:
     end: When | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.out_of, int):
+            object.__setattr__(self, "out_of", str(self.out_of))
         for name, allowed in ALLOWED.items():
             if (value := getattr(self, name)) not in (None, *allowed):
                 raise InputError(f"{name} must be one of {', '.join(allowed)}; got {value!r}.")

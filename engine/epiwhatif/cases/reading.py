@@ -30,7 +30,13 @@ from epiwhatif.cases.meaning.groups import require_one_measure
 from epiwhatif.cases.meaning.kinds import find_kind
 from epiwhatif.cases.meaning.layout import Layout, label_columns, lay_out
 from epiwhatif.cases.meaning.persons import as_cases
-from epiwhatif.cases.meaning.signals import descriptions, find_place, find_quantity, name_of
+from epiwhatif.cases.meaning.signals import (
+    descriptions,
+    find_place,
+    find_quantity,
+    measure_name,
+    name_of,
+)
 from epiwhatif.cases.meaning.trailing import with_window
 from epiwhatif.cases.meaning.versions import with_versions
 from epiwhatif.cases.when.dates import day_of_choice
@@ -139,8 +145,8 @@ def _one_series(layout: Layout, choices: Choices, account: Account) -> CaseSerie
 
     series = replace(series, by_age=counts_by_age(entries, at, series, part))
     require_used(choices, account.guesses, series)
-    name = "Cases" if is_unnamed(entries) else entries.count
-    return replace(series, name=name, place=find_place(entries, at, choices))
+    name = "Cases" if is_unnamed(entries) else measure_name(entries)
+    return replace(series, name=name, place=find_place(entries, at, chosen.at, choices))
 
 
 def _understand(layout: Layout, choices: Choices, account: Account) -> tuple[Entries, Ints]:

@@ -13,6 +13,7 @@ _OPTIONS: dict[str, tuple[Any, str]] = {
     "date": (str, "The column of dates, or '(none)' to take the rows in order."),
     "where": (list[str], "COLUMN=VALUE: keep these rows. Repeat for more columns or values."),
     "signal": (str, "cases, admissions, deaths, rate, share or wastewater."),
+    "out_of": (str, "1 if a share of 0.2 is 20%, or 100 if it is 0.2%."),
     "kind": (str, "new, cumulative or prevalence."),
     "trailing": (str, "sum or average if each value covers the last seven days; else no."),
     "sheet": (str, "The sheet of a workbook."),

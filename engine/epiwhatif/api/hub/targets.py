@@ -10,6 +10,7 @@ import numpy as np
 from epiwhatif.api.hub import hubverse
 from epiwhatif.api.hub.config import ModelTask, Round, Target
 from epiwhatif.api.places.batch import Batch
+from epiwhatif.cases.cells.vocabulary import pathogen_named_in
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.series import CaseSeries
@@ -21,7 +22,6 @@ CHANGES = ("large_decrease", "decrease", "stable", "increase", "large_increase")
 CHANGE_LIMITS = ((0.3, 1.7), (0.5, 3.0), (0.7, 4.0), (1.0, 5.0))
 CHANGE_LIMITS_2023 = ((1.0, 2.0), (1.0, 3.0), (2.0, 4.0), (2.5, 5.0))
 LIMITS_LOWERED, LEAST_CHANGE = dt.date(2024, 9, 1), 10
-_PATHOGENS = {"influenza": r"\bflu\b|influenza", "covid-19": "covid|sars", "rsv": r"\brsv\b"}
 _SIGNALS = {"admissions": "hosp|admission", "deaths": "death", "cases": r"\bcase"}
 _YEAR = 52 * hubverse.WEEK
 
@@ -63,7 +63,8 @@ class Question:
             return "share"
         if self.kind != "change" and re.search(r"\brate|\bper\b", units):
             return "rate"
-        return _named(_SIGNALS, f"{self.name} {self.target.target_name}") or ""
+        said = f"{self.name} {self.target.target_name}".lower().replace("_", " ")
+        return next((name for name, pattern in _SIGNALS.items() if re.search(pattern, said)), "")
 
     def suits(self, series: CaseSeries, pathogen: str | None) -> bool:
         """Counts whose kind the file does not name are read as cases, so those suit any count."""
@@ -75,15 +76,6 @@ class Question:
         if self.signal in ("share", "rate") or not series.quantity.is_count:
             return self.signal == series.signal
         return self.signal in ("", series.signal) or series.signal == "cases"
-
-
-def pathogen_named_in(text: str) -> str | None:
-    return _named(_PATHOGENS, text)
-
-
-def _named(patterns: dict[str, str], text: str) -> str | None:
-    words = re.sub(r"[_\d]", " ", text.lower())
-    return next((name for name, pattern in patterns.items() if re.search(pattern, words)), None)
 
 
 def questions(asked: Round) -> list[Question]:

@@ -124,9 +124,10 @@ PEOPLE = Words(
     "anzahl aantal fallzahl",
 )
 PERCENT = Words("pct perc pc", r"% percent porcent pourcent prozent procent")
-SHARE = Words(
-    "share prop relative fraction anteil wili ^ili$ tp",
-    "proportion proporc positivit positivid positiv(e|en)?+(rate|quote|anteil) 陽性率",
+FRACTION = Words("prop fraction", "proportion proporc")
+SHARE = FRACTION | Words(
+    "share relative anteil wili ^ili$ tp",
+    "positivit positivid positiv(e|en)?+(rate|quote|anteil) 陽性率",
 )
 PER_HEAD = Words(
     "rate rates ratio tasa taxa taux tasso inc100",
@@ -161,7 +162,8 @@ STATISTIC = Words(
     "sample+size std+err schranke",
 )
 IMPORTED = Words(
-    "imported importad[oa]s? importes? importiert abroad overseas travel+(related|associated)"
+    "imported importad[oa]s? importes? importiert abroad overseas travel+(related|associated) "
+    "^travel(l?ed|+cases)?$"
 )
 WINDOW = re.compile(
     r"(?<![\d.,-])(7|14|28|seven)[ -]?(?:d|dav|dma|dsum|days?|dias|jours|t|tage)(?![a-z])"
@@ -171,12 +173,18 @@ WINDOW = re.compile(
 WEEKLY_SUM = Words(
     "weekly wochentlich semanales", "(per|last|past|previous)+week rolling+sum glissant"
 )
-PATHOGENS = (
-    Words("flu grippe", "influenza"),
-    Words("sars", "covid"),
-    Words("rsv"),
-    Words("hmpv", "metapneumo rhinov adenov norov mpox"),
-)
+PATHOGENS = {
+    "influenza": Words("(flu|grippe|influenza)(?!+like)", "influenzafa"),
+    "covid-19": Words("sars+cov", "covid"),
+    "rsv": Words("rsv vrs vsr"),
+    "measles": Words("measles masern rougeole sarampion sarampo"),
+    "mpox": Words("mpox monkeypox"),
+    "norovirus": Words("noro(virus)?"),
+    "pertussis": Words("pertussis whooping+cough keuchhusten coqueluche"),
+    **{name: Words(name) for name in ("ebola", "dengue", "zika", "cholera")},
+    "": Words("hmpv sars(?!+cov)", "metapneumo rhinov adenov parainfl"),
+}
+"""By the name of the preset. Those that have none are under ""."""
 STILL_REPORTING = Words("incomplete", "reporting+delay+period")
 CUMULATIVE = Words(
     "cum ytd to+date running+total so+far", "cumul kumul acum cumsum 累計 累计 累積 누적 накоп"
@@ -212,23 +220,23 @@ MEASURE = Words(
     "metric measure field label variable target units? statistic series signal virus erreger "
     "syndrome",
     "indicat indicad indikat outcome+type case+type data+type disease pathogen$ enfermedad maladie "
-    "krankheit doenca agravo evento",
+    "krankheit ^erkrankung$ doenca agravo evento",
 )
 OTHER_MEASURE = Words(
     "deaths? dead died tests? tested recovered recoveries cured rate percent cumulative obitos",
     "fallecid muertes defunc deces deced todes verstorb recuperad genesen guariti hospitali 死亡",
 )
 STATUS = Words("status estado statut", "classif clasif result case+def")
-NOT_A_CASE = Words(
-    "discarded descartad[oa] negative negativ[oa]? negatif not+a+case non+case ruled+out excluded "
-    "omit+error duplicate"
-)
+CONFIRMED = Words("detected", "positi[vf] confirm")
+NEGATIVE = Words("negative negativ[oa]? negatif")
+DISCARDED = Words("discarded descartad[oa] not+a+case non+case ruled+out excluded")
+NOT_A_CASE = DISCARDED | NEGATIVE | Words("omit+error duplicate")
 
 _TOTAL = re.compile(
     r"((grand|sub)[ -]?)?(totals?|totale|totaal|totalt|totaux|totales)\b.*|.*\btotal\)?"
     r"|(all|alle|tous|toutes|tod[oa]s|tutt[ie]|both|ambos)(?! other)( .*)?|.*gesamt|gesamt.*"
     r"|overall|sum|summe|suma|soma|ensemble|celkem|razem|ogolem|toplam|yhteensa|i alt|всего|итого"
-    r"|(age ?)?00?\+|world|global|nation(al|wide)|nacional|statewide|citywide|bundesweit"
+    r"|(age ?)?00?\+|world|global|nation(al|wide)?|nacional|statewide|citywide|bundesweit"
     r"|entire network|eu/eea|cala polska|caly kraj"
     r"|合計|合计|総数|総計|总计|總計|計|全国|全國|합계|전국|계"
 )
@@ -253,6 +261,12 @@ def measured_signal(text: str) -> Signal | None:
 
 def counted_signal(text: str) -> Signal | None:
     return "deaths" if DEATHS(text) else "admissions" if ADMISSIONS(text) else None
+
+
+def pathogen_named_in(text: str) -> str | None:
+    """The preset's name, if the text speaks of that pathogen and no other."""
+    named = [name for name, says in PATHOGENS.items() if says(text)]
+    return (named[0] or None) if len(named) == 1 else None
 
 
 def names_a_measure(text: str) -> bool:

@@ -18,6 +18,7 @@ _ROWS_JUDGED = 5_000
 _PLAINLY_COUNTS = words.Words(
     "cases casos casi count counts ^n$ ^value$ observation freq", "anzahl aantal 数$ 數$"
 )
+_LOCAL = words.Words("local locally domestic", "autochton autochthon autocton")
 _ROW_NUMBERS = words.Words("objectid fid index idx row unnamed", "^column")
 
 
@@ -115,19 +116,19 @@ def choose_count(
         suited = suited or shares * (choices.signal == "share")
         if len(suited) == 1 and (len(names) > 1 or not _PLAINLY_COUNTS(names[0]) or measured):
             return suited[0]
-    if sorted(words.fold(name).partition(" ")[0] for name in names) == ["imported", "local"]:
+    if len(names) == 2 and any(map(words.IMPORTED, names)) and any(map(_LOCAL, names)):
         return names
     if len(names) == 2 and (new := _differences_of_other(layout, *names)):
         account.note(f"{new} and its running total say the same, so {new} was used.", kind="new")
         return new
     named = any(says(names[0]) for says in (words.CASES, words.NEW, words.CUMULATIVE))
     named = named or names[0] in measured or bool(words.counted_signal(names[0]))
-    # Beside a rate or a share, the one column of whole numbers is often its tests or its sites.
+    # Beside a rate or a level, the one column of whole numbers is often its tests or its sites.
     beside = any(
         (_is_named_rate(layout, name) or _is_broken(layout, name)) and not is_label(layout, name)
         for name in others
     )
-    counts_cases = named or words.PEOPLE(names[0])
+    counts_cases = (named or words.PEOPLE(names[0])) and words.fold(names[0]) != "n"
     doubtful = (beside and (words.DENOMINATOR(names[0]) or not counts_cases)) or (
         repeated and not named and _describes_people(layout)
     )
@@ -141,7 +142,14 @@ def share_options(names: list[str]) -> list[str]:
     """Each pair of columns that looks like positives and tests, as a value for `count`."""
     wholes = [n for n in names if words.DENOMINATOR(n) and not words.POSITIVE(n)]
     parts = [n for n in names if n not in wholes and (len(names) == 2 or words.POSITIVE(n))]
-    return [f"{part}{OVER}{whole}" for whole in wholes[:2] for part in parts[:4]]
+    return [f"{part}{OVER}{whole}" for part in parts[:20] for whole in _nearest(part, wholes)[:2]]
+
+
+def _nearest(part: str, wholes: list[str]) -> list[str]:
+    """Those that share most words with `part`, so that flu is not set against tests for RSV."""
+    own = set(words.fold(part).split())
+    apart = [(-len(own & (said := set(words.fold(n).split()))), bool(said - own)) for n in wholes]
+    return [name for name, gap in zip(wholes, apart, strict=True) if gap == min(apart)]
 
 
 def set_aside(layout: Layout, names: list[str]) -> list[str]:

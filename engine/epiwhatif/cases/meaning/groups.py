@@ -124,12 +124,11 @@ def require_one_measure(entries: Entries, at: Ints) -> None:
             continue
         codes, texts = entries.labels(column)
         names = [texts[code] for code in np.flatnonzero(np.bincount(codes[at]))]
-        mixed = len(names) < 50 and any(len(n) < 50 and words.OTHER_MEASURE(n) for n in names)
-        mixed |= len(names) < 50 and sum(any(map(says, names)) for says in words.PATHOGENS) > 1
-        if len(names) < 2 or not (words.MEASURE(column) or (mixed and not words.PLACE(column))):
+        mixed = len(names) < 50 and not words.PLACE(column) and _name_different_things(names)
+        if len(names) < 2 or not (words.MEASURE(column) or mixed):
             continue
         chosen = [entries.labels(name)[0][at] for name in entries.layout.labels]
-        addable = not any(map(words.measured_signal, (entries.count, *names)))
+        addable = not (words.measured_signal(entries.count) or any(map(_is_level, names)))
         if _splits(entries, at, joint(_times(entries, at), *chosen), column):
             raise Question(
                 f"Column {column} seems to list different things, which may not add up. "
@@ -138,6 +137,16 @@ def require_one_measure(entries: Entries, at: Ints) -> None:
                 [*names, *[ALL] * addable],
                 column,
             )
+
+
+def _is_level(label: str) -> bool:
+    return bool(words.measured_signal(label) or words.RATE(label))
+
+
+def _name_different_things(labels: list[str]) -> bool:
+    if any(words.OTHER_MEASURE(each) or _is_level(each) for each in labels if len(each) < 50):
+        return True
+    return sum(any(map(says, labels)) for says in words.PATHOGENS.values()) > 1
 
 
 def settle_repeats(

@@ -28,8 +28,11 @@ def as_cases(
     entries: Entries, at: Ints, choices: Choices, account: Account
 ) -> tuple[Entries, Ints]:
     """The entries with their report dates as `versions`, and a row for each case."""
-    at = _without_ruled_out(entries, at, choices, account)
-    at = _each_once(entries, at, choices, account)
+    id_column, people = _people(entries, at, choices)
+    stands = ~_ruled_out(entries, at, people, choices, account)
+    at = at[stands]
+    if people is not None and len(at):
+        at = _each_once(entries, at, people[stands], id_column, choices, account)
     column, reported = _report_days(entries, at, account)
     days = entries.days[at]
     if reported is None:
@@ -51,8 +54,10 @@ def as_cases(
     return replace(entries, versions=versions), _without_slips(entries, at, slips, account)
 
 
-def _without_ruled_out(entries: Entries, at: Ints, choices: Choices, account: Account) -> Ints:
-    columns = entries.layout.cells.columns
+def _ruled_out(
+    entries: Entries, at: Ints, people: Ints | None, choices: Choices, account: Account
+) -> Bools:
+    columns, out = entries.layout.cells.columns, np.zeros(len(at), bool)
     chosen = [entries.layout.column(name) for name in choices.where]
     # A negative result of one test among several does not rule a case out.
     several_tests = sum("result" in name.lower() for name in columns) > 1
@@ -61,35 +66,55 @@ def _without_ruled_out(entries: Entries, at: Ints, choices: Choices, account: Ac
         if not words.STATUS(column) or column in chosen or unrelated:
             continue
         codes, texts = distinct(entries.layout.cells[column])
-        if len(texts) < 30:
-            out = np.array([*map(words.NOT_A_CASE, texts)])[codes[at]]
-            account.leave_out(
-                out.sum(),
-                f"Left out {many(out.sum(), 'row')} that {column} marks as not a case. "
-                f"To count them, choose {ALL} for that column.",
-                "not_cases",
-            )
-            at = at[~out]
-    return at
+        if len(texts) >= 30:
+            continue
+        marked, discarded, negative, positive = (
+            np.array([*map(says, texts)])[codes[at]]
+            for says in (words.NOT_A_CASE, words.DISCARDED, words.NEGATIVE, words.CONFIRMED)
+        )
+        if people is not None:
+            # A negative test after a positive one marks a recovery.
+            marked |= _overruled(entries.days[at], people, discarded)
+            marked |= _overruled(entries.days[at], people, negative) & ~positive
+        account.leave_out(
+            rows := (marked & ~out).sum(),
+            f"Left out {many(rows, 'row')} that {column} marks as not a case. "
+            f"To count them, choose {ALL} for that column.",
+            "not_cases",
+        )
+        out |= marked
+    return out
 
 
-def _each_once(entries: Entries, at: Ints, choices: Choices, account: Account) -> Ints:
-    """Rows with one id, age, sex and place are one case, at its first date."""
+def _overruled(days: Floats, people: Ints, marked: Bools) -> Bools:
+    """The rows above a marked row of the same person and the same illness."""
+    last = np.full(people.max() + 1, -1)
+    last[people[marked]] = np.flatnonzero(marked)
+    is_other_illness = np.abs(days[last[people]] - days) > _NEW_EPISODE_DAYS
+    return np.asarray((np.arange(len(people)) < last[people]) & ~is_other_illness)
+
+
+def _people(entries: Entries, at: Ints, choices: Choices) -> tuple[str, Ints | None]:
+    """The column of ids, if any repeats, and one code for rows with one id, age, sex and place."""
     cells = entries.layout.cells
     named = next(filter(words.is_case_id, cells.columns), None)
     column = named or _unnamed_id(entries)
-    if column is None or choices.repeats == "add" or len(at) == 0:
-        return at
-    if end_differently(cells[column]):
-        return at
+    if column is None or choices.repeats == "add" or end_differently(cells[column]):
+        return "", None
     ids, texts = cells[column].str.lower().factorize()
     if len(texts) == len(cells) or len(texts) < len(cells) / (20 if named else 2):
-        return at
+        return "", None
     ids = np.where(np.asarray(pd.Index(texts).isin(words.BLANK_MARKS))[ids[at]], -1 - at, ids[at])
     facts = [n for n in cells.columns if words.AGE(n) or words.SEX(n) or words.PLACE(n)]
     # An id of unknown meaning may be a household's, so there only whole copies are repeats.
     facts = facts if named else list(cells.columns.drop(column))
-    people = joint(ids, *(_known_of_each(entries, name, at, ids) for name in facts))
+    return column, joint(ids, *(_known_of_each(entries, name, at, ids) for name in facts))
+
+
+def _each_once(
+    entries: Entries, at: Ints, people: Ints, column: str, choices: Choices, account: Account
+) -> Ints:
+    """A person's rows are one case, at its first date."""
     order = np.lexsort((entries.days[at], people))
     later = np.diff(entries.days[at][order], prepend=0)
     again = (np.diff(people[order], prepend=-1) == 0) & ~(later > _NEW_EPISODE_DAYS)

@@ -53,7 +53,9 @@ def find_quantity(entries: Entries, at: Ints, choices: Choices, account: Account
     if signal is None:
         people = choices.kind == "prevalence" or choices.trailing == "average"
         signal = "cases" if people else _unnamed(entries, values, account)
-    quantity = Quantity(signal, _unit(signal, f"{said} ; {entries.layout.title}", values))
+    said = f"{said} ; {entries.layout.title}"
+    unit = _share_unit(said, values, choices, account) if signal == "share" else _unit(signal, said)
+    quantity = Quantity(signal, unit)
     if values.max(initial=0) > quantity.ceiling:
         text = f"{entries.count} reaches {figure(values.max())}, which is too much for a share."
         if choices.signal:
@@ -111,12 +113,15 @@ def _only_title_names_a_level(entries: Entries, said: str) -> bool:
 
 def _unnamed(entries: Entries, values: Floats, account: Account) -> Signal:
     """For values that are not whole, under a header that names no rate or share."""
-    if words.PEOPLE(header := entries.descriptions[0]) and values.max() > 1:
+    header = entries.descriptions[0]
+    if words.PEOPLE(header) and values.max() > 1:
         signal = words.counted_signal(header) or "cases"
         text = f"{entries.count} was read as {signal}, though most values are not whole numbers."
         account.guess(text, "signal", signal, instead="rate")
         return signal
-    if values.min() >= 0 and values.max() <= 1:
+    # Admissions or visits below 1 are as often a rate or a percentage, which may pass 1 next week.
+    is_of_people = words.PEOPLE(header) or words.counted_signal(header)
+    if values.min() >= 0 and values.max() <= 1 and not is_of_people:
         account.guess(
             "All the values lie between 0 and 1, so they were read as shares.",
             "signal",
@@ -131,17 +136,39 @@ def _unnamed(entries: Entries, values: Floats, account: Account) -> Signal:
     )
 
 
-def _unit(signal: Signal, said: str, values: Floats) -> str:
-    if signal == "share":
-        return "%" if words.PERCENT(said) or values.max(initial=0) > 1 else ""
+def _share_unit(said: str, values: Floats, choices: Choices, account: Account) -> str:
+    highest = values.max(initial=0)
+    is_percent = words.PERCENT(said) or highest > 1
+    out_of = choices.out_of or ("100" if is_percent else "1" if words.FRACTION(said) else None)
+    if out_of is None:
+        # Nobody rounds a share out of 1 to whole percents, but 0.22% is usual.
+        out_of, other = ("100", "1") if np.allclose(values, values.round(2)) else ("1", "100")
+        meant = figure(highest * 100 / int(out_of))
+        text = f"No share is above 1. The highest, {figure(highest)}, was read as {meant}%."
+        account.guess(text, "out_of", out_of, instead=other)
+    account.guesses["out_of"] = out_of
+    return "%" if out_of == "100" else ""
+
+
+def _unit(signal: Signal, said: str) -> str:
     if signal == "rate":
         return next((unit for unit, says in _PER if says(said.replace(",", ""))), "")
     found = _CONCENTRATION.search(said.replace("_", " ")) if signal == "wastewater" else None
     return found[0] if found else ""
 
 
-def find_place(entries: Entries, at: Ints, choices: Choices) -> str:
-    """The chosen rows or column in the file's own words, without what names the measure."""
+def measure_name(entries: Entries) -> str:
+    """The header, or for one that says only "value", the labels that say of what."""
+    labels = [text for text in entries.descriptions[1:] if not words.is_total(text)]
+    is_blank = re.fullmatch("(metric )?(values?|valor|valeur|wert)", words.fold(entries.count))
+    return " ".join(dict.fromkeys(labels)) if is_blank and labels else entries.count
+
+
+def find_place(entries: Entries, at: Ints, used: Ints, choices: Choices) -> str:
+    """The chosen rows or column in the file's own words, without what names the measure.
+
+    Of the chosen rows `at`, those `used` may be the file's own total alone.
+    """
     parts = []
     for column in map(entries.layout.column, choices.where):
         codes, texts = entries.labels(column)
@@ -152,19 +179,28 @@ def find_place(entries: Entries, at: Ints, choices: Choices) -> str:
             continue
         if words.AGE(column) or words.SEX(column):
             parts.append(f"{column.replace('_', ' ')} {' and '.join(names)}")
-        elif not any(map(words.names_a_measure, names)):
+        elif all(map(_could_be_place, names)):
             name = name_of(entries, at, " and ".join(names))
             parts.insert(0, f"{column.replace('_', ' ')} {name}" if name.isdecimal() else name)
-    return ", ".join(filter(None, [_column_as_place(entries), *parts])) or _only_place(entries)
+    place = ", ".join(filter(None, [_column_as_place(entries), *parts]))
+    return place or _only_place(entries, used)
 
 
-def _only_place(entries: Entries) -> str:
+def _could_be_place(label: str) -> bool:
+    is_answer = words.is_yes(label) or words.fold(label) in ("no", "nein", "non", "nao", "false")
+    is_disease = any(says(label) for says in words.PATHOGENS.values())
+    is_measure = words.names_a_measure(label) or words.RATE(label)
+    return (label.isupper() and len(label) == 2) or not (is_answer or is_disease or is_measure)
+
+
+def _only_place(entries: Entries, at: Ints) -> str:
     """The last column of places that has one name throughout, since the widest comes first."""
     columns = [] if entries.line_list else entries.label_columns
     columns = [n for n in columns if words.PLACE(n) and not re.search("(?i)(type|level)$", n)]
-    names = [texts[0] for column in columns if len(texts := entries.labels(column)[1]) == 1]
-    named = [name for name in names if re.search(r"[^\W\d]{2}", name) and not words.is_total(name)]
-    return named[-1] if named else ""
+    labels = map(entries.labels, columns)
+    names = [texts[codes[at[0]]] for codes, texts in labels if np.ptp(codes[at]) == 0]
+    names = [name for name in names if words.is_country(name) or not words.is_total(name)]
+    return next((name for name in reversed(names) if re.search(r"[^\W\d]{2}", name)), "")
 
 
 def name_of(entries: Entries, at: Ints, label: str) -> str:
@@ -177,14 +213,14 @@ def name_of(entries: Entries, at: Ints, label: str) -> str:
 
 
 def _column_as_place(entries: Entries) -> str:
-    """The header, in a table with a column for each place: Liberia, or Cases_Liberia."""
+    """The header, in a table with a column for each place: Liberia, or Flu cases Bronx."""
     layout = entries.layout
     others = [name for name in layout.numeric[:50] if name not in (entries.count, *layout.clocks)]
     if entries.stacked or entries.line_list or not others:
         return ""
-    prefix, _, rest = entries.count.partition("_")
-    if rest[:1].isupper() and sum(name.startswith(f"{prefix}_") for name in others) > 1:
-        return "" if words.names_a_measure(rest) else rest
+    parts = re.fullmatch(r"(.+?_|.+? [a-z]+ )([A-Z].*)", entries.count)
+    if parts and sum(name.startswith(parts[1]) for name in others) > 1:
+        return parts[2] if _could_be_place(parts[2]) and not words.is_total(parts[2]) else ""
     names = [name for name in (entries.count, *others) if not words.is_total(name)]
     all_places = all(len(n) > 1 and n[0].isupper() and not words.names_a_measure(n) for n in names)
     return entries.count if all_places and entries.count in names else ""

@@ -45,11 +45,7 @@ def pattern_notes(series: CaseSeries) -> list[str]:
     else:
         waves = count_waves(np.repeat(levels, days), 0)
     if waves > 1:
-        account.note(
-            "The series has several waves. The usual forecast allows for that. With a method "
-            "that holds transmission steady, start the fit at the last.",
-            "waves",
-        )
+        account.note("The series has several waves.", "waves")
     return account.notes
 
 

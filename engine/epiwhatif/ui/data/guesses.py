@@ -14,6 +14,8 @@ _CHANGES = {
     ("kind", "new"): "They are new in each period",
     ("kind", "cumulative"): "They are a running total",
     ("signal", "rate"): "They are a rate",
+    ("out_of", "1"): "They are out of 1",
+    ("out_of", "100"): "They are in percent",
     ("trailing", "no"): "It is not a sum or average of several days",
     ("repeats", "add"): "Count every row",
     ("incomplete_days", "0"): "Use them anyway",

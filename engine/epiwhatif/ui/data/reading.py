@@ -31,6 +31,7 @@ _OPTION_LABELS = {
         "share": "A share or percentage",
         "wastewater": "A level in wastewater",
     },
+    "out_of": {"1": "Out of 1: 0.2 is 20%", "100": "In percent: 0.2 is 0.2%"},
     "trailing": {
         "no": "Its own day or week",
         "sum": "The last seven days, as a sum",

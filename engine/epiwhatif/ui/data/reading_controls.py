@@ -19,6 +19,7 @@ from epiwhatif.ui.work.settings import bound
 _WIDTH = 235
 _FILTERS_IN_VIEW = 3
 _DETAILS = {
+    "out_of": "A share is written",
     "trailing": "Each value covers",
     "date_order": "Order of day and month",
     "weeks": "Calendar of weeks",

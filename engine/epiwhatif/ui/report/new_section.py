@@ -10,14 +10,13 @@ from typing import Any
 
 import streamlit as st
 
-from epiwhatif.api.hub.targets import pathogen_named_in
 from epiwhatif.api.places.populations import Place
 from epiwhatif.api.weekly.report import Report
 from epiwhatif.api.weekly.section import read_section
 from epiwhatif.api.work.analysis import keywords_of
 from epiwhatif.cases.cells.tables import Table, read_table
-from epiwhatif.cases.cells.vocabulary import names_a_measure
-from epiwhatif.cases.choices import ALL, COLUMNS, Choices, Question
+from epiwhatif.cases.cells.vocabulary import names_a_measure, pathogen_named_in
+from epiwhatif.cases.choices import ALL, COLUMNS, ROWS, Choices, Question
 from epiwhatif.cases.reading import Groups, group_values
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.quantity import SIGNALS
@@ -150,8 +149,9 @@ def _ask(file: NewFile, position: int, question: Question, given: str | None) ->
 def _ask_meaning(file: NewFile, by: str | None, choices: Choices, groups: Groups) -> Change:
     first = next(iter(groups.values()))
     show_doubts(first.notes, lambda question, option: file.answers.append((question, option)))
-    chosen = " ".join([*map(str, choices.where.values()), str(choices.count or "")]).strip()
-    virus = pathogen_named_in(chosen) or pathogen_named_in(file.name)
+    answers = (*choices.where.values(), choices.count)
+    chosen = " ".join(str(each) for each in answers if each not in (None, ALL, ROWS))
+    virus = pathogen_named_in(f"{chosen} {first.name}") or pathogen_named_in(file.name)
     stem = re.sub(r"[\W\d_]+", " ", PurePath(file.name).stem).strip() or first.quantity.noun
     title = bound(*file.field("name", capitalised(chosen.replace("_", " ") or stem)))
     pathogen, season = file.field("pathogen", virus), file.field("season", None)
