@@ -92,7 +92,7 @@ def page_test(monkeypatch):
 
     from epiwhatif.api.work.analysis import Analysis
     from epiwhatif.store.people.visitors import guest
-    from epiwhatif.store.work.analyses import Record
+    from epiwhatif.store.work.analyses import StoredAnalysis
     from epiwhatif.ui.work.workspace import Workspace
     from tests.browser import PATIENCE_SECONDS
 
@@ -111,7 +111,7 @@ def page_test(monkeypatch):
         test = AppTest.from_function(script, args=(name,), default_timeout=PATIENCE_SECONDS)
         test.session_state["access.key"] = key = secrets.token_hex(24)
         test.session_state["workspace"] = work = Workspace(guest(key))
-        work.open(Record(analysis=Analysis(**fields), view=choices or {}))
+        work.open(StoredAnalysis(analysis=Analysis(**fields), view=choices or {}))
         return test
 
     return make

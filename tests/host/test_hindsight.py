@@ -6,6 +6,7 @@ import pytest
 
 import epiwhatif as ew
 from epiwhatif.report.documents.hindsight import hindsight, revisions, update_scenario, verdict
+from epiwhatif.report.documents.saved import as_scenario
 from tests.host.scenarios import COUNTS, weekly_table
 
 
@@ -17,6 +18,15 @@ def test_next_weeks_counts_are_set_against_the_saved_forecast(scenario):
     np.testing.assert_allclose(table["median"], np.median(scenario.outlook.draws, axis=0))
     assert "421 were reported" in verdict(scenario, series) and not revisions(scenario, series)
     assert "0 of 1 week" in verdict(scenario, ew.read_cases(weekly_table([*COUNTS[:10], 9000])))
+
+
+def test_shares_are_not_added_up_to_judge_a_forecast():
+    table = weekly_table(COUNTS).set_axis(["date", "percent"], axis="columns")
+    series = ew.read_cases(table.assign(percent=table["percent"] / 100), signal="share")
+    saved = as_scenario(ew.forecast(ew.fit(series.head(len(series) - 2))))
+    words = verdict(saved, series)
+    median = np.median(saved.outlook.draws[:, 1])
+    assert "was 2.31" in words and f"forecast was {median:.2f}" in words
 
 
 def test_an_update_keeps_the_settings_and_moves_on(scenario):

@@ -15,6 +15,7 @@ import epiwhatif as ew
 from epiwhatif.api.work.analysis import Analysis
 from epiwhatif.jobs import queue
 from epiwhatif.outlook.results.comparison import compare
+from epiwhatif.store import tables
 from epiwhatif.store.database import _open, transaction
 from epiwhatif.store.people import space
 from epiwhatif.store.people.handover import hand_over
@@ -36,7 +37,7 @@ ANA, BEN = guest("ana"), guest("ben")
 
 def days_later(monkeypatch, days):
     clock = SimpleNamespace(time=lambda: time.time() + days * 86400)
-    for module in (scenarios, space):
+    for module in (scenarios, space, tables):
         monkeypatch.setattr(module, "time", clock)
 
 

@@ -16,6 +16,7 @@ from epiwhatif.jobs import checkpoints, queue
 from epiwhatif.jobs.kinds import places
 from epiwhatif.jobs.kinds.report import request
 from epiwhatif.jobs.running import RunningJob, execute
+from epiwhatif.store.archive import pack
 from epiwhatif.store.people.visitors import OWNER
 from tests.places.test_report import ADMISSIONS, FLU, file
 
@@ -68,9 +69,9 @@ def test_each_batch_of_a_job_resumes_and_its_checkpoints_then_go(killed_after, m
 
 def test_a_killed_batch_of_places_gives_the_same_forecasts(killed_after, series_of, monkeypatch):
     series = {name: series_of(np.arange(20, 32) * size) for size, name in enumerate("ABC", 1)}
-    groups, batch = places.as_groups(series, {}), places_api.Batch(settings=FitSettings())
+    groups, batch = series, places_api.Batch(settings=FitSettings())
     whole = places_api.run_places(groups, [], batch)
-    files = {"request": places.request(groups, [], batch)}
+    files = {"request": pack("request", [groups, {}, [], vars(batch)])}
     job_id = queue.submit("places", owner="me", title="Places", files=files)
     killed_after(job_id, 2)
     attempt, fitted = places_api._attempt, []

@@ -11,6 +11,7 @@ from epiwhatif.core.settings import FitSettings
 from epiwhatif.jobs import queue
 from epiwhatif.jobs.kinds import places as places_job
 from epiwhatif.jobs.running import execute
+from epiwhatif.store.archive import pack
 
 REFERENCE = "2025-03-08"
 RISING = [10, 14, 21, 29, 44, 60, 92, 130]
@@ -129,9 +130,7 @@ def test_a_dask_cluster_and_the_job_queue_give_the_same_numbers(series_of):
     expected = ew.forecast_places(places)
     pd.testing.assert_frame_equal(ew.forecast_places(places, dask="local").table, expected.table)
 
-    request = places_job.request(
-        places_job.as_groups(places, {}), [], Batch(settings=FitSettings())
-    )
+    request = pack("request", [places, {}, [], vars(Batch(settings=FitSettings()))])
     job = queue.submit("places", owner="owner", title="two", files={"request": request})
     execute(job)
     from_job = places_job.load_result(queue.read_file(job, "owner", "result"))

@@ -70,14 +70,14 @@ def test_a_guessed_generation_time_is_not_carried_over_but_the_curve_is():
 
 def test_the_earlier_curve_survives_the_command_line_and_a_file(mexico):
     settings = settings_from(priors=ew.transfer(mexico))
-    assert fit_settings(priors=prior_options(settings)).earlier == settings.earlier
+    assert fit_settings(prior=prior_options(settings)).earlier == settings.earlier
     assert settings.earlier.outbreaks[0].weekly.sum() == mexico.series.counts[:140].sum()
     assert ew.import_fit(ew.export_fit(fit_with(FLU, settings))).settings == settings
 
 
 def test_on_the_command_line_too_a_serial_interval_outranks_an_earlier_outbreak(mexico):
     options = prior_options(settings_from(priors=ew.transfer(mexico, ["gamma", "reporting"])))
-    used = resolve_priors(FLU, fit_settings(priors=options, serial_interval=3))
+    used = resolve_priors(FLU, fit_settings(prior=options, serial_interval=3))
     assert used["generation_days"].prior.median == 3 and "gamma" not in used
     assert used["reporting"].source == "earlier outbreak"
 

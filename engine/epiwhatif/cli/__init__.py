@@ -3,13 +3,25 @@
 import atexit
 import gc
 import io
-import pkgutil
 import sys
-from importlib import import_module
 
 import typer
 
-from epiwhatif.cli import commands
+from epiwhatif.cli.commands import (
+    backtest,
+    fit,
+    forecast,
+    groups,
+    hospital,
+    read,
+    report,
+    scenario,
+    serve,
+    training,
+    transfer,
+    whatif,
+)
+from epiwhatif.cli.option_groups import Command
 from epiwhatif.cli.output import tell
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.version import __version__
@@ -17,6 +29,12 @@ from epiwhatif.core.version import __version__
 BAD_INPUT = 2
 YOUNG_OBJECTS = 50_000
 HELP = ("-h", "--help")
+COMMANDS: tuple[Command, ...] = (
+    *(serve.serve, read.read, fit.fit, forecast.forecast, backtest.backtest, transfer.transfer),
+    *(whatif.whatif, whatif.capacity, groups.order, groups.closed, groups.contacts),
+    *(hospital.hospital, serve.worker, serve.health, serve.warm_up),
+    *(training.train_deepimc, training.train_forecaster),
+)
 
 
 def build_app() -> typer.Typer:
@@ -27,8 +45,10 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": HELP},
     )
-    for module in pkgutil.iter_modules(commands.__path__):
-        import_module(f"{commands.__name__}.{module.name}").register(app)
+    for command in COMMANDS:
+        app.command()(command)
+    app.add_typer(report.commands, name="report")
+    app.add_typer(scenario.commands, name="scenario")
     return app
 
 

@@ -16,37 +16,27 @@ if TYPE_CHECKING:
     from epiwhatif.core.settings import FitSettings
 
 _EARLIER, _CARRIED = "earlier=", "earlier."
-Population = Annotated[
-    float | None, typer.Option(help="How many people the counts come from.", metavar="N")
-]
-Estimator = Annotated[str, typer.Option(help=f"One of {', '.join(ESTIMATORS)}.", metavar="NAME")]
-Model = Annotated[
-    str | None, typer.Option(help="sir, or seir for a latent period.", metavar="NAME")
-]
-Pathogen = Annotated[
-    str | None, typer.Option(help="A preset, such as influenza, covid-19 or rsv.", metavar="NAME")
-]
-SerialInterval = Annotated[
-    float | None, typer.Option(help="Mean days from one case to the next.", metavar="DAYS")
-]
-Season = Annotated[
-    str | None, typer.Option(help="north or south, for a seasonal disease.", metavar="HEMISPHERE")
-]
-Priors = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--prior",
-        help="gamma=0.1 fixes a parameter; gamma=0.1,0.2 gives its median and its spread on the "
-        "log scale (log odds for a share). May be repeated.",
-        metavar="NAME=MEDIAN[,SD]",
+_PRIOR = (
+    "gamma=0.1 fixes a parameter; gamma=0.1,0.2 gives its median and its spread on the log scale "
+    "(log odds for a share). May be repeated."
+)
+_OPTIONS: dict[str, tuple[Any, Any, str, str]] = {
+    "population": (float | None, None, "N", "How many people the counts come from."),
+    "pathogen": (str | None, None, "NAME", "A preset, such as influenza, covid-19 or rsv."),
+    "serial_interval": (float | None, None, "DAYS", "Mean days from one case to the next."),
+    "season": (str | None, None, "HEMISPHERE", "north or south, for a seasonal disease."),
+    "estimator": (str, "adaptive", "NAME", f"One of {', '.join(ESTIMATORS)}."),
+    "model": (str | None, None, "NAME", "sir, or seir for a latent period."),
+    "prior": (list[str] | None, None, "NAME=MEDIAN[,SD]", _PRIOR),
+    "change": (
+        list[str] | None,
+        None,
+        "DATE",
+        "A day on which transmission changed. May be repeated.",
     ),
-]
-Changes = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--change", help="A day on which transmission changed. May be repeated.", metavar="DATE"
-    ),
-]
+    "seed": (int, 1, "N", "The same seed gives the same numbers."),
+}
+"""Each option's type, default, placeholder and help."""
 Dask = Annotated[
     str | None,
     typer.Option(help="Run the fits on this Dask scheduler, or on 'local'.", metavar="ADDRESS"),
@@ -55,38 +45,36 @@ Also = Annotated[
     list[Path] | None,
     typer.Option(help="Another signal of the same outbreak. May be repeated.", metavar="FILE"),
 ]
-Seed = Annotated[int, typer.Option(help="The same seed gives the same numbers.", metavar="N")]
 
 
 def with_fit_options(command: Command) -> Command:
     """The command's parameter `fitting` gets these options, as keywords for `fit_settings`."""
     options = {
-        "population": (Population, None),
-        "pathogen": (Pathogen, None),
-        "serial_interval": (SerialInterval, None),
-        "season": (Season, None),
-        "estimator": (Estimator, "adaptive"),
-        "model": (Model, None),
-        "priors": (Priors, None),
-        "changes": (Changes, None),
-        "seed": (Seed, 1),
+        name: (Annotated[kind, typer.Option(help=text, metavar=metavar)], default)
+        for name, (kind, default, metavar, text) in _OPTIONS.items()
     }
     return with_options(command, "fitting", options)
 
 
 def fit_settings(
-    *, serial_interval: float | None = None, priors: list[str] | None = None, **settings: Any
+    *,
+    serial_interval: float | None = None,
+    prior: list[str] | None = None,
+    change: list[str] | None = None,
+    **settings: Any,
 ) -> "FitSettings":
     from epiwhatif.api.fitting.fit import settings_from
     from epiwhatif.api.fitting.serial_interval import with_serial_interval
     from epiwhatif.core.priors import EarlierOutbreaks
 
-    curves = [text for text in priors or [] if text.startswith(_EARLIER)]
-    others = dict(_prior(text) for text in priors or [] if text not in curves)
+    curves = [text for text in prior or [] if text.startswith(_EARLIER)]
+    others = dict(_prior(text) for text in prior or [] if text not in curves)
     carried = {n.removeprefix(_CARRIED): others.pop(n) for n in [*others] if n.startswith(_CARRIED)}
     given = with_serial_interval(others, serial_interval)
     earlier = EarlierOutbreaks(tuple(map(_curve, curves))) if curves else None
-    return settings_from(priors=given, transferred=carried, earlier=earlier, **settings)
+    return settings_from(
+        priors=given, transferred=carried, earlier=earlier, changes=change, **settings
+    )
 
 
 def prior_options(settings: "FitSettings") -> list[str]:

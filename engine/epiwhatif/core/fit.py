@@ -91,10 +91,8 @@ class Fit:
 
     series: CaseSeries
     also: tuple[CaseSeries, ...] = ()
-    """More signals of the same outbreak."""
     settings: FitSettings
     priors: Mapping[str, SourcedPrior] = field(default_factory=dict)
-    """Each prior that was used, with its source."""
     parts: tuple[Part, ...]
     ess: float
     """The least effective sample size over the parameters."""
@@ -113,6 +111,11 @@ class Fit:
     def has_r0(self) -> bool:
         """Transmission at the start of a file is an R0 only if an outbreak is seen taking off."""
         return self.diagnostics.get(R0_FROM) != NO_EARLY_GROWTH
+
+    @property
+    def past_days(self) -> int:
+        """How many of the last days every part follows. A delay may add some before the data."""
+        return int(min(path.shape[1] for part in self.parts for path in (part.infections, part.rt)))
 
     @property
     def is_point_estimate(self) -> bool:

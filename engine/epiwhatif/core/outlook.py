@@ -12,7 +12,8 @@ from epiwhatif.core.errors import InputError
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.given import is_number
 
-LEVELS = (0.025, 0.25, 0.5, 0.75, 0.975)
+BANDS = {"low95": 0.025, "low50": 0.25, "median": 0.5, "high50": 0.75, "high95": 0.975}
+LEVELS = tuple(BANDS.values())
 """The median with the 50% and 95% ranges."""
 
 
@@ -30,7 +31,8 @@ class Outlook:
     Attributes
     ----------
     draws, expected : (draws, periods)
-        The coming values, with the noise of reporting and without it.
+        The coming values, with the noise of reporting and without it. A point estimate has one
+        row, free of noise.
     infections, rt : (draws, days)
         New infections and the effective reproduction number.
     ends
@@ -40,13 +42,9 @@ class Outlook:
     fit: Fit
     interventions: tuple[Intervention, ...] = ()
     draws: Floats
-    """Reported counts in each coming period. A point estimate has one row, free of noise."""
     expected: Floats
-    """The same without the noise of reporting."""
     infections: Floats
-    """New infections on each coming day."""
     rt: Floats
-    """The effective reproduction number on each coming day."""
     stochastic: bool = False
     """Chance decides who is infected, as it must in a small outbreak."""
 
@@ -81,6 +79,16 @@ def quantile_table(draws: Floats, rows: pd.Index, levels: float | Iterable[float
     if not all(is_number(level) and 0 <= level <= 1 for level in listed):
         raise InputError(f"Quantile levels are numbers from 0 to 1, got {levels!r}.")
     return pd.DataFrame(quantiles(draws, listed).T, rows, listed)
+
+
+def band_table(ends: Sequence[Any] | pd.Index, draws: Floats) -> pd.DataFrame:
+    """`end` and the columns of BANDS, from draws of shape (draws, periods)."""
+    return pd.DataFrame({"end": ends, **dict(zip(BANDS, quantiles(draws, LEVELS), strict=True))})
+
+
+def even_levels(count: int) -> Floats:
+    """The middle of each of `count` equal slices of 0 to 1."""
+    return (np.arange(count) + 0.5) / count
 
 
 def quantiles(draws: Floats, levels: Sequence[float], sorted_as: type = np.float64) -> Floats:

@@ -104,7 +104,8 @@ class CaseSeries:
         return np.asarray((np.abs(1 - share) > 0.02) | (sd > 0.05))
 
     @cached_property
-    def _last_end(self) -> Any:
+    def last_end(self) -> Any:
+        """The last period's last day: a Timestamp, or a number if undated."""
         return self.table["end"].iloc[-1]
 
     @property
@@ -189,8 +190,8 @@ class CaseSeries:
         """The dates, or the file's own day numbers, of days counted from day 0."""
         after_last = np.asarray(days, np.int64) - (self.total_days - 1)
         if self.dated:
-            return pd.DatetimeIndex(self._last_end.to_datetime64() + after_last.astype("m8[D]"))
-        labels: pd.Index = pd.Index(self._last_end + after_last)
+            return pd.DatetimeIndex(self.last_end.to_datetime64() + after_last.astype("m8[D]"))
+        labels: pd.Index = pd.Index(self.last_end + after_last)
         return labels
 
     @cached_property
@@ -200,7 +201,7 @@ class CaseSeries:
 
     def day_of(self, when: When) -> int:
         """The inverse of `labels`."""
-        day, last = as_day(when), self._last_end
+        day, last = as_day(when), self.last_end
         if self.dated != isinstance(day, dt.date):
             wanted = "a date such as 2025-03-31" if self.dated else "a day number"
             raise InputError(f"{day} does not suit this series: give {wanted}.")
@@ -213,7 +214,7 @@ class CaseSeries:
         An irregular series goes on in weeks.
         """
         if self.period == "month" and self.dated:
-            first = self._last_end + pd.Timedelta(days=1)
+            first = self.last_end + pd.Timedelta(days=1)
             starts = pd.date_range(first, periods=periods + 1, freq=pd.DateOffset(months=1))
             return np.asarray((starts - first).days, np.int64)
         return np.arange(periods + 1) * {"day": 1, "month": 30}.get(self.period, 7)

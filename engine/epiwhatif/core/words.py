@@ -95,4 +95,4 @@ def describe_series(series: CaseSeries) -> str:
     kind = {"day": "daily", "week": "weekly", "month": "monthly"}.get(series.period, "irregular")
     what = "count" if series.quantity.is_count else "value"
     values = plural(int(series.table["count"].count()), f"{kind} {what}")
-    return f"{series.name}: {values}, up to {day_text(series.table['end'].iloc[-1])}."
+    return f"{series.name}: {values}, up to {day_text(series.last_end)}."

@@ -44,7 +44,7 @@ _TIMES = ("onset", "dosed_from", "immune_from")
 _PERSON = np.dtype([("number", int), ("vaccinated", int), *((n, float) for n in _CHANCES + _TIMES)])
 
 
-class Place(NamedTuple):
+class Enclosure(NamedTuple):
     size: int
     unvaccinated: int
     """People are numbered, with the unvaccinated first."""
@@ -71,7 +71,7 @@ def no_response(days: int) -> Records:
 
 @kernel
 def run_outbreaks(
-    place: Place, onsets: Floats, so_far: Records, schedule: Records, r0: Floats, keys: Ints
+    place: Enclosure, onsets: Floats, so_far: Records, schedule: Records, r0: Floats, keys: Ints
 ) -> tuple[Floats, Floats]:
     """New cases by run and day, and each run's days spent away in isolation or quarantine.
 
@@ -93,7 +93,7 @@ def run_outbreaks(
 
 @kernel
 def log_likelihoods(
-    place: Place, onsets: Floats, so_far: Records, r0: Floats, keys: Ints
+    place: Enclosure, onsets: Floats, so_far: Records, r0: Floats, keys: Ints
 ) -> Floats:
     """Of the known cases after the first day's, and of nobody else's having fallen ill."""
     days, found = place.known_until, np.empty(len(keys))
@@ -120,7 +120,7 @@ def log_likelihoods(
 
 
 @kernel
-def _infected(place: Place, so_far: Records, people: Records, r0: Floats) -> Floats:
+def _infected(place: Enclosure, so_far: Records, people: Records, r0: Floats) -> Floats:
     """The chance that the known cases infect one person on each day."""
     pressure, closed = _spread(place, so_far, people, r0, 0)
     sample = min(len(people), _SAMPLED)
@@ -135,7 +135,7 @@ def _infected(place: Place, so_far: Records, people: Records, r0: Floats) -> Flo
 
 
 @kernel
-def _people(place: Place, onsets: Floats, key: int, future: int) -> Records:
+def _people(place: Enclosure, onsets: Floats, key: int, future: int) -> Records:
     """The known cases, then the others who are not immune. `future` keys what counts don't show."""
     people, count = np.empty(place.size, _PERSON), 0
     for number in range(place.size):
@@ -158,7 +158,7 @@ def _people(place: Place, onsets: Floats, key: int, future: int) -> Records:
 
 
 @inlined
-def _draw_course(place: Place, person: Records, key: int, number: int) -> None:
+def _draw_course(place: Enclosure, person: Records, key: int, number: int) -> None:
     person.threshold = -math.log(uniform(key, number, _THRESHOLD))
     radius = math.sqrt(-2 * math.log(uniform(key, number, _RADIUS)))
     normal = radius * math.cos(2 * math.pi * uniform(key, number, _ANGLE))
@@ -166,7 +166,7 @@ def _draw_course(place: Place, person: Records, key: int, number: int) -> None:
 
 
 @kernel
-def _give_doses(place: Place, schedule: Records, people: Records, key: int) -> None:
+def _give_doses(place: Enclosure, schedule: Records, people: Records, key: int) -> None:
     for person in people:
         person.dosed_from = day = _dosed_from(place, schedule, key, person.number)
         efficacy = schedule[int(day)].dose_efficacy if day < math.inf else 0.0
@@ -174,7 +174,7 @@ def _give_doses(place: Place, schedule: Records, people: Records, key: int) -> N
 
 
 @inlined
-def _dosed_from(place: Place, schedule: Records, key: int, number: int) -> float:
+def _dosed_from(place: Enclosure, schedule: Records, key: int, number: int) -> float:
     turn, day = uniform(key, number, _TURN), 0
     if number >= place.unvaccinated or turn >= schedule[len(schedule) - 1].dosed:
         return math.inf
@@ -204,7 +204,9 @@ def _exposed(person: Records, today: Records, closed: float, day: int) -> bool:
 
 
 @inlined
-def _infectious_time(place: Place, case: Records, today: Records, day: int) -> tuple[float, float]:
+def _infectious_time(
+    place: Enclosure, case: Records, today: Records, day: int
+) -> tuple[float, float]:
     """The parts of a day that a case spends infectious among others, and in isolation."""
     start = case.onset - place.lead_days
     first, last = max(start, day), min(start + place.infectious_days, day + 1)
@@ -214,7 +216,7 @@ def _infectious_time(place: Place, case: Records, today: Records, day: int) -> t
 
 @kernel
 def _spread(
-    place: Place, schedule: Records, people: Records, r0: Floats, at_risk: int
+    place: Enclosure, schedule: Records, people: Records, r0: Floats, at_risk: int
 ) -> tuple[Floats, Floats]:
     """Each day's pressure of infection, and whether a quarantine holds.
 
@@ -258,7 +260,9 @@ def _spread(
 
 
 @kernel
-def _spare_the_well(place: Place, so_far: Records, people: Records, r0: Floats, key: int) -> None:
+def _spare_the_well(
+    place: Enclosure, so_far: Records, people: Records, r0: Floats, key: int
+) -> None:
     """Draws again for anybody whom the known cases would have made ill by now."""
     pressure, closed = _spread(place, so_far, people, r0, 0)
     for index in range(place.known, len(people)):
@@ -277,7 +281,9 @@ def _spare_the_well(place: Place, so_far: Records, people: Records, r0: Floats, 
 
 
 @kernel
-def _days_away(place: Place, schedule: Records, people: Records, closed: Floats, key: int) -> float:
+def _days_away(
+    place: Enclosure, schedule: Records, people: Records, closed: Floats, key: int
+) -> float:
     total, shut = 0.0, np.flatnonzero(closed)
     for number in range(place.size if len(shut) else 0):
         vaccinated, complies = int(number >= place.unvaccinated), uniform(key, number, _COMPLIES)

@@ -10,7 +10,7 @@ from epiwhatif.hospital.neurabm.training import Trainer
 from epiwhatif.hospital.records.exports import Exports
 from epiwhatif.hospital.records.formats import TASKS
 from epiwhatif.hospital.records.ids import respelled, usual_spellings
-from epiwhatif.hospital.records.sheets import Sheet, keywords, require_no_faults
+from epiwhatif.hospital.records.sheets import ExportSheet, keywords, require_no_faults
 from epiwhatif.hospital.records.snapshot import take_snapshot
 from epiwhatif.hospital.results.risks import Risks
 from epiwhatif.hospital.settings import HospitalSettings
@@ -46,7 +46,7 @@ def predict_tasks(
     DataFrame
         The tasks, with a `probability` each.
     """
-    sheet = Sheet(TASKS, tasks, {}, date_order)
+    sheet = ExportSheet(TASKS, tasks, {}, date_order)
     asked = _questions(sheet, exports)
     probability = pd.Series(float("nan"), asked.index)
     dates = asked["as_of"].drop_duplicates().sort_values()
@@ -65,7 +65,7 @@ def predict_tasks(
     return given.assign(probability=probability).reset_index(drop=True)
 
 
-def _questions(sheet: Sheet, exports: Exports) -> pd.DataFrame:
+def _questions(sheet: ExportSheet, exports: Exports) -> pd.DataFrame:
     """Checked in full before any fitting."""
     as_of, task = sheet.times("as_of"), keywords(sheet.text("task"))
     known = [exports.admissions["patient_id"], exports.stays["patient_id"]]

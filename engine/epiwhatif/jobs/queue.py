@@ -3,13 +3,13 @@
 import time
 import uuid
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, fields
 
 import sqlalchemy as sa
 
 from epiwhatif.core.errors import InputError
 from epiwhatif.jobs.records import ACTIVE, Job, Progress
-from epiwhatif.store.database import remove, transaction
+from epiwhatif.store.database import fetch, remove, scalar, transaction
 from epiwhatif.store.people.visitors import GUEST_PREFIX, Visitor
 from epiwhatif.store.tables import job_files, jobs
 
@@ -26,8 +26,7 @@ def require_room(visitor: Visitor, new: bool = True) -> None:
         return
     guests = jobs.c.owner.startswith(GUEST_PREFIX)
     old = guests & (jobs.c.created < time.time() - GUEST_JOB_SECONDS)
-    with transaction() as connection:
-        expired = connection.execute(sa.select(jobs.c.id, jobs.c.owner).where(old)).all()
+    expired = fetch(sa.select(jobs.c.id, jobs.c.owner).where(old))
     for job_id, owner in expired:
         delete(job_id, owner)
     peers = guests if visitor.role == "guest" else jobs.c.owner == visitor.id
@@ -99,8 +98,7 @@ def requeue_lost() -> None:
     from epiwhatif.jobs import system
 
     query = sa.select(*jobs.c["id", "owner", "workflow_id"]).where(jobs.c.state.in_(ACTIVE))
-    with transaction() as connection:
-        active = connection.execute(query.order_by(jobs.c.created)).all()
+    active = fetch(query.order_by(jobs.c.created))
     for job_id, owner, workflow_id in active:
         if not system.is_waiting(workflow_id) and (job := find(job_id, owner)) and job.active:
             resume(job_id, owner)
@@ -117,11 +115,7 @@ def list_jobs(owner: str, kind: str | None = None) -> list[Job]:
 
 def read_file(job_id: str, owner: str, name: str) -> bytes | None:
     query = sa.select(job_files.c.content).join(jobs)
-    with transaction() as connection:
-        content: bytes | None = connection.scalar(
-            query.where(_owned(job_id, owner), job_files.c.name == name)
-        )
-    return content
+    return scalar(query.where(_owned(job_id, owner), job_files.c.name == name))
 
 
 def _owned(job_id: str, owner: str) -> sa.ColumnElement[bool]:
@@ -135,28 +129,14 @@ def _change(which: sa.ColumnElement[bool], **values: object) -> bool:
 
 
 def _select(which: sa.ColumnElement[bool]) -> list[Job]:
-    with transaction() as connection:
-        rows = connection.execute(jobs.select().where(which).order_by(jobs.c.created.desc())).all()
-    return [
-        Job(
-            id=row.id,
-            kind=row.kind,
-            title=row.title,
-            state=row.state,
-            created=row.created,
-            updated=row.updated,
-            progress=Progress(**row.progress),
-            error=row.error,
-        )
-        for row in rows
-    ]
+    columns = jobs.c[tuple(item.name for item in fields(Job))]
+    rows = fetch(sa.select(*columns).where(which).order_by(jobs.c.created.desc()))
+    return [Job(**row._asdict() | {"progress": Progress(**row.progress)}) for row in rows]
 
 
 def _workflow_of(job_id: str, owner: str) -> str | None:
     query = sa.select(jobs.c.workflow_id).where(_owned(job_id, owner))
-    with transaction() as connection:
-        workflow_id: str | None = connection.scalar(query)
-    return workflow_id
+    return scalar(query)
 
 
 def _forget(workflow_id: str | None) -> None:

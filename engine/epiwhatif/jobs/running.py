@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from epiwhatif.core.errors import InputError
 from epiwhatif.jobs.records import ACTIVE, Progress
-from epiwhatif.store.database import StoreError, transaction
+from epiwhatif.store.database import StoreError, scalar, transaction
 from epiwhatif.store.tables import job_files, jobs
 
 MAX_STARTS = 4  # Without a new checkpoint. A job that kills its worker must not do so for ever.
@@ -39,11 +39,7 @@ class RunningJob:
         self._last_written = -float("inf")
 
     def load(self, name: str) -> bytes | None:
-        with transaction() as connection:
-            content: bytes | None = connection.scalar(
-                sa.select(job_files.c.content).where(self._file(name))
-            )
-        return content
+        return scalar(sa.select(job_files.c.content).where(self._file(name)))
 
     def save(self, name: str, content: bytes) -> None:
         with transaction(write=True) as connection:

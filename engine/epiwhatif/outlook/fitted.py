@@ -16,7 +16,7 @@ def fitted_counts(fit: Fit, noise: bool = False, periods: int | None = None) -> 
     """
     series = fit.series
     edges = series.edges[-(periods or len(series)) - 1 :] - series.total_days
-    first = int(np.searchsorted(edges, -min(part.infections.shape[1] for part in fit.parts)))
+    first = int(np.searchsorted(edges, -fit.past_days))
     by_part = []
     for part in fit.parts:
         nothing = np.empty((len(part), 0))
@@ -29,7 +29,7 @@ def fitted_counts(fit: Fit, noise: bool = False, periods: int | None = None) -> 
 
 def fitted_rt(fit: Fit) -> Floats:
     """(draws, days): Rt on the last days of the data, as many as every part covers."""
-    days = min(fit.series.total_days, *(part.rt.shape[1] for part in fit.parts))
+    days = min(fit.series.total_days, fit.past_days)
     return np.concatenate([part.rt[:, -days:] for part in fit.parts])
 
 

@@ -15,7 +15,7 @@ LEAST_WEEKS = 4
 
 
 @dataclass(frozen=True, kw_only=True)
-class Course:
+class WaveShape:
     """Of the curve's highest wave. None stands for what the curve does not show."""
 
     growth_a_week: float | None
@@ -28,7 +28,7 @@ class Course:
     """The relative scatter of a week around its neighbours."""
 
 
-def course_of(curve: EarlierOutbreak) -> Course:
+def course_of(curve: EarlierOutbreak) -> WaveShape:
     weekly, weeks = curve.weekly, np.arange(len(curve.totals))
     known = np.isfinite(weekly)
     filled = np.interp(weeks, weeks[known], weekly[known])
@@ -40,7 +40,7 @@ def course_of(curve: EarlierOutbreak) -> Course:
     bends = np.diff(np.log(wave[wave != 0]), 2)
     bends = bends[np.isfinite(bends)]
     has_turned = half_stop < len(filled)
-    return Course(
+    return WaveShape(
         growth_a_week=math.expm1(np.polyfit(weeks[: len(rise)], np.log(rise), 1)[0])
         if len(rise) > 1 and rise.all()
         else None,

@@ -20,16 +20,11 @@ def generation_days(gamma: Floats, sigma: Floats | float = 0.0) -> Floats:
 
 
 def rates_from_generation(
-    days: Floats, latent_share: Floats | float = 0.0, *, daily_steps: bool = False
+    days: Floats, latent_share: Floats | float = 0.0
 ) -> tuple[Floats, Floats]:
-    """Gamma and sigma, where `latent_share` of the generation time is latent. 0 gives SIR.
-
-    With `daily_steps`, no stage is shorter than a day.
-    """
-    shortest = 1.0 if daily_steps else 0.0
+    """Gamma and sigma, where `latent_share` of the generation time is latent. 0 gives SIR."""
     latent = days * latent_share
-    latent = np.where(latent > 0, np.maximum(latent, shortest), 0.0)
-    return 1 / np.maximum(days - latent, shortest), (latent > 0) / np.where(latent > 0, latent, 1)
+    return 1 / (days - latent), (latent > 0) / np.where(latent > 0, latent, 1)
 
 
 def with_rates(values: Mapping[str, Floats]) -> dict[str, Floats]:

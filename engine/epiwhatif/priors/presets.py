@@ -14,7 +14,7 @@ from epiwhatif.core.errors import InputError
 _MOST_LATENT_SHARE = 0.7
 
 
-class Outcome(NamedTuple):
+class Complication(NamedTuple):
     """The share of infections that end in it, and the days from the onset of illness."""
 
     share: LogitNormal
@@ -30,8 +30,8 @@ class Shedding(NamedTuple):
 
 
 USUAL_SHEDDING = Shedding(3, 3)
-USUAL_ADMISSION = Outcome(LogitNormal(0.02, 1.8), 4, 3)
-USUAL_DEATH = Outcome(LogitNormal(0.002, 2.2), 14, 8)
+USUAL_ADMISSION = Complication(LogitNormal(0.02, 1.8), 4, 3)
+USUAL_DEATH = Complication(LogitNormal(0.002, 2.2), 14, 8)
 # The CDC put the 2019 to 2020 flu season at 380,000 admissions in 35 million illnesses. The spread,
 # 0.2% to 4.6%, is ours: it allows for infections without illness, and for the other two viruses.
 _RESPIRATORY_ADMISSION = USUAL_ADMISSION._replace(share=LogitNormal(0.01, 0.8))
@@ -49,8 +49,8 @@ class Preset:
     """For what-ifs without data. A fit estimates its own."""
     waning: Prior | None = None
     immune: Prior | None = None
-    admission: Outcome = USUAL_ADMISSION
-    death: Outcome = USUAL_DEATH
+    admission: Complication = USUAL_ADMISSION
+    death: Complication = USUAL_DEATH
     shedding: Shedding = USUAL_SHEDDING
     sources: tuple[str, ...]
 
@@ -82,7 +82,7 @@ PRESETS = {
         delay_sd_days=Fixed(0.7),
         r0=LogNormal(1.46, 0.2),
         admission=_RESPIRATORY_ADMISSION,
-        death=Outcome(LogitNormal(0.0005, 1.2), 10, 7),
+        death=Complication(LogitNormal(0.0005, 1.2), 10, 7),
         sources=(
             "Generation time 3.2 days: Chan et al., US households in 2021 to 2023, PMC11370535",
             f"Serial interval 2.2 days (H3N2) and 2.8 (2009 H1N1): {_VINK}",
@@ -101,8 +101,8 @@ PRESETS = {
         delay_days=LogNormal(4.5, 0.2),
         delay_sd_days=Fixed(2.5),
         r0=LogNormal(2.87, 0.3),
-        admission=Outcome(_RESPIRATORY_ADMISSION.share, 5, 4),
-        death=Outcome(LogitNormal(0.002, 1.3), 18, 10),
+        admission=Complication(_RESPIRATORY_ADMISSION.share, 5, 4),
+        death=Complication(LogitNormal(0.002, 1.3), 18, 10),
         shedding=Shedding(6.7, 7),
         sources=(
             "Serial interval 5.2 days in 2020: Alene et al. 2021, doi:10.1186/s12879-021-05950-x",
@@ -161,8 +161,8 @@ PRESETS = {
         r0=LogNormal(1.83, 0.15),
         waning=Fixed(0),
         immune=Fixed(0),
-        admission=Outcome(LogitNormal(0.45, 1.0), 5, 3),
-        death=Outcome(LogitNormal(0.4, 1.0), 8, 5),
+        admission=Complication(LogitNormal(0.45, 1.0), 5, 3),
+        death=Complication(LogitNormal(0.4, 1.0), 8, 5),
         sources=(
             "Serial interval 15.3 days, incubation 11.4 days, 71% of cases fatal, and R0 1.71, "
             "1.83 and 2.02 in three countries (1.44 to 2.26 across their intervals): "
@@ -194,8 +194,8 @@ PRESETS = {
         delay_sd_days=Fixed(0.6),
         r0=LogNormal(2.75, 0.32),
         waning=LogNormal(1 / (6 * 365), 0.35),
-        admission=Outcome(LogitNormal(0.004, 1.5), 2, 1.5),
-        death=Outcome(LogitNormal(0.0001, 2.0), 7, 5),
+        admission=Complication(LogitNormal(0.004, 1.5), 2, 1.5),
+        death=Complication(LogitNormal(0.0001, 2.0), 7, 5),
         sources=(
             "Serial interval 52 hours: Götz et al. 2001, Clinical Infectious Diseases 33:622",
             "Incubation 1.2 days: Lee et al. 2013, doi:10.1186/1471-2334-13-446",
@@ -244,8 +244,8 @@ PRESETS = {
         delay_sd_days=Fixed(3.5),
         r0=LogNormal(10.6, 0.35),
         immune=LogitNormal(0.85, 0.7),
-        admission=Outcome(LogitNormal(0.003, 1.8), 10, 7),
-        death=Outcome(LogitNormal(0.0001, 2.2), 18, 10),
+        admission=Complication(LogitNormal(0.003, 1.8), 10, 7),
+        death=Complication(LogitNormal(0.0001, 2.2), 18, 10),
         sources=(
             f"Serial interval 22.8 days: {_VINK}",
             "Incubation 5 to 10 days, and up to 3 weeks: US CDC, Pertussis, clinical features",
@@ -260,8 +260,8 @@ PRESETS = {
         delay_days=LogNormal(1.8, 0.2),
         delay_sd_days=Fixed(1.4),
         r0=LogNormal(1.8, 0.25),
-        admission=Outcome(LogitNormal(0.05, 1.3), 1, 1),
-        death=Outcome(LogitNormal(0.002, 1.8), 2, 2),
+        admission=Complication(LogitNormal(0.05, 1.3), 1, 1),
+        death=Complication(LogitNormal(0.002, 1.8), 2, 2),
         sources=(
             "Serial interval 3.7 days (2.9 to 4.7) and R0 1.7 to 2.6 in Denmark in 1853: "
             "Phelps et al. 2017, doi:10.1093/infdis/jix602",

@@ -8,7 +8,7 @@ from epiwhatif.priors.presets import (
     USUAL_ADMISSION,
     USUAL_DEATH,
     USUAL_SHEDDING,
-    Outcome,
+    Complication,
     Shedding,
     preset,
 )
@@ -21,7 +21,7 @@ KNOWN_SPREAD, UNKNOWN_SPREAD = 0.15, 0.3
 def signal_priors(signal: Signal, pathogen: str | None) -> dict[str, Prior]:
     """Incubation and then the days ill. Cases, rates and shares follow the onset of illness."""
     known = preset(pathogen) if pathogen else None
-    after_onset: dict[Signal, Outcome | Shedding] = {
+    after_onset: dict[Signal, Complication | Shedding] = {
         "admissions": known.admission if known else USUAL_ADMISSION,
         "deaths": known.death if known else USUAL_DEATH,
         "wastewater": known.shedding if known else USUAL_SHEDDING,
@@ -35,4 +35,4 @@ def signal_priors(signal: Signal, pathogen: str | None) -> dict[str, Prior]:
         "delay_days": LogNormal(mean + later.mean_days, spread),
         "delay_sd_days": Fixed(round(math.hypot(sd, later.sd_days), 1)),
     }
-    return delay | {"reporting": later.share} if isinstance(later, Outcome) else delay
+    return delay | {"reporting": later.share} if isinstance(later, Complication) else delay

@@ -31,7 +31,7 @@ def score_forecast(series: CaseSeries, origin: Origin, name: str, draws: Floats)
     return pd.DataFrame(
         {
             "estimator": name,
-            "origin": past.table["end"].iloc[-1],
+            "origin": past.last_end,
             "block": origin.block,
             "horizon": np.flatnonzero(known) + 1,
             "end": past.labels(last_days[known]),

@@ -3,6 +3,7 @@
 import numpy as np
 
 from epiwhatif.core.arrays import Floats
+from epiwhatif.core.outlook import even_levels
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.scoring.origins import periods_a_week, regroup
 
@@ -34,7 +35,7 @@ def _spread(counts: Floats, lag: int) -> Floats:
         changes = counts[shorter:] - counts[:-shorter]
         changes = changes[~np.isnan(changes)]
         if len(changes) >= (LEAST_CHANGES if shorter > 1 else 1):
-            levels = (np.arange(DRAWS) + 0.5) / DRAWS
+            levels = even_levels(DRAWS)
             # A series too short for this lag is scaled up as a random walk would be.
             return np.asarray(np.quantile([changes, -changes], levels) * np.sqrt(lag / shorter))
     return np.zeros(DRAWS)

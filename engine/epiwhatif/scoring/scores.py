@@ -3,11 +3,11 @@
 import numpy as np
 
 from epiwhatif.core.arrays import Floats
+from epiwhatif.core.outlook import BANDS
 from epiwhatif.core.outlook import quantiles as quantiles_of
 
 LEVELS: Floats = np.array([0.01, 0.025, *(np.arange(1, 20) / 20), 0.975, 0.99])
 """The forecast hubs' 23 quantile levels."""
-BANDS = {"low95": 0.025, "low50": 0.25, "median": 0.5, "high50": 0.75, "high95": 0.975}
 
 
 def wis(quantiles: Floats, observed: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from epiwhatif.core.arrays import Floats
-from epiwhatif.core.outlook import quantiles
+from epiwhatif.core.outlook import even_levels, quantiles
 from epiwhatif.scoring.scores import mean_gap
 
 POINTS = 100
@@ -15,8 +15,7 @@ def stacking_weights(draws: list[Floats], observed: Floats) -> Floats:
     `draws` has a (draws, periods) array for each forecaster. A mixture's CRPS is
     w·a - w·Bw / 2, with a[j] = E|X_j - y| and B[j, k] = E|X_j - X_k|, which is convex in w.
     """
-    levels = (np.arange(POINTS) + 0.5) / POINTS
-    points = [quantiles(np.log1p(each), levels.tolist()) for each in draws]
+    points = [quantiles(np.log1p(each), even_levels(POINTS).tolist()) for each in draws]
     misses = np.array([np.abs(each - np.log1p(observed)).mean() for each in points])
     pooled = np.array([[mean_gap(np.vstack([a, b])).mean() for a in points] for b in points])
     own = np.diag(pooled)

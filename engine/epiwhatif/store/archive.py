@@ -55,7 +55,7 @@ def unpack(kind: str, data: bytes, check_types: bool = False) -> Any:
     _check_size(kind, file_bytes=len(data))
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            return _Reader(kind, archive).content(check_types)
+            return _Unpacker(kind, archive).content(check_types)
     except InputError:
         raise
     except Exception as error:  # zip, zstd, JSON and numpy each have their own.
@@ -70,7 +70,7 @@ def damaged(kind: str) -> InputError:
     )
 
 
-class _Reader:
+class _Unpacker:
     def __init__(self, kind: str, archive: zipfile.ZipFile) -> None:
         self.kind, self.archive, self.unpacked_bytes = kind, archive, 0
         self.arrays: dict[str, NDArray[Any]] = {}

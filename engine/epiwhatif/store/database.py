@@ -5,16 +5,18 @@ import os
 import re
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.paths import home_folder
 
+T = TypeVar("T")
 _WRITERS_LOCK = 0x657069
 _WAIT_SECONDS = 30
 _CANNOT_WRITE = ("SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
@@ -51,6 +53,17 @@ def transaction(write: bool = False) -> Iterator[sa.Connection]:
     """Commits on leaving. Writers take turns, so what one has read still holds when it writes."""
     with explained_failures(), _begin(_engine(), write) as connection:
         yield connection
+
+
+def fetch(query: sa.Executable) -> Sequence[Any]:
+    with transaction() as connection:
+        return connection.execute(query).all()
+
+
+def scalar(query: sa.Select[T]) -> T | None:
+    """The first row's first column, if there is a row."""
+    with transaction() as connection:
+        return connection.scalar(query)
 
 
 def remove(statement: sa.Delete | sa.Update) -> int:

@@ -1,8 +1,24 @@
 """The tables as they are today. Every change here needs a migration in migrations/versions."""
 
+import time
+from typing import Any
+
 import sqlalchemy as sa
 
 metadata = sa.MetaData()
+
+
+def _content() -> list[sa.Column[Any]]:
+    return [
+        sa.Column("expires_at", sa.Double, index=True),
+        sa.Column("size", sa.BigInteger, nullable=False),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+    ]
+
+
+def unexpired(table: sa.Table) -> sa.ColumnElement[bool]:
+    return table.c.expires_at.is_(None) | (table.c.expires_at > time.time())
+
 
 # Times are seconds since 1970, which mean the same in every database and time zone.
 scenarios = sa.Table(
@@ -12,9 +28,7 @@ scenarios = sa.Table(
     sa.Column("owner", sa.String(64), nullable=False, index=True),
     sa.Column("title", sa.Text, nullable=False),
     sa.Column("created_at", sa.Double, nullable=False),
-    sa.Column("expires_at", sa.Double, index=True),
-    sa.Column("size", sa.BigInteger, nullable=False),
-    sa.Column("content", sa.LargeBinary, nullable=False),
+    *_content(),
 )
 
 drafts = sa.Table(
@@ -22,9 +36,7 @@ drafts = sa.Table(
     metadata,
     sa.Column("owner", sa.String(64), primary_key=True),
     sa.Column("name", sa.String(64), primary_key=True),
-    sa.Column("expires_at", sa.Double, index=True),
-    sa.Column("size", sa.BigInteger, nullable=False),
-    sa.Column("content", sa.LargeBinary, nullable=False),
+    *_content(),
 )
 
 analyses = sa.Table(
@@ -37,9 +49,7 @@ analyses = sa.Table(
     sa.Column("version", sa.Integer, nullable=False),
     sa.Column("updated_at", sa.Double, nullable=False),
     sa.Column("deleted", sa.Boolean, nullable=False),
-    sa.Column("expires_at", sa.Double, index=True),
-    sa.Column("size", sa.BigInteger, nullable=False),
-    sa.Column("content", sa.LargeBinary, nullable=False),
+    *_content(),
 )
 
 reports = sa.Table(
@@ -50,9 +60,7 @@ reports = sa.Table(
     sa.Column("title", sa.Text, nullable=False),
     sa.Column("updated_at", sa.Double, nullable=False),
     sa.Column("version", sa.Integer, nullable=False),
-    sa.Column("expires_at", sa.Double, index=True),
-    sa.Column("size", sa.BigInteger, nullable=False),
-    sa.Column("content", sa.LargeBinary, nullable=False),
+    *_content(),
 )
 
 report_weeks = sa.Table(
@@ -69,9 +77,7 @@ report_weeks = sa.Table(
     ),
     sa.Column("day", sa.String(10), nullable=False),
     sa.Column("version", sa.Integer, nullable=False),
-    sa.Column("expires_at", sa.Double, index=True),
-    sa.Column("size", sa.BigInteger, nullable=False),
-    sa.Column("content", sa.LargeBinary, nullable=False),
+    *_content(),
 )
 
 jobs = sa.Table(

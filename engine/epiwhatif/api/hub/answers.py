@@ -11,7 +11,7 @@ import pandas as pd
 from epiwhatif.api.hub import hubverse
 from epiwhatif.api.hub.config import OutputType, Round, Value
 from epiwhatif.api.hub.locations import NATION, US_CODES, hub_codes
-from epiwhatif.api.hub.targets import CHANGE_LIMITS, CHANGES, Question, change_chances
+from epiwhatif.api.hub.targets import CHANGE_LIMITS, CHANGES, HubTarget, change_chances
 from epiwhatif.api.places import joint
 from epiwhatif.api.places.forecasts import PlaceForecasts
 from epiwhatif.api.questions.season import peak_of
@@ -26,8 +26,8 @@ LEAST_CHANCE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
-    question: Question
+class HubAnswer:
+    question: HubTarget
     result: PlaceForecasts
     asked: Round
     reference: dt.date

@@ -97,7 +97,7 @@ def known_before(reference: dt.date, series: CaseSeries) -> CaseSeries:
     if series.period != "day" and days_late % 7:
         raise InputError(
             f"The reference date {reference} is a {reference:%A}, but the counts' last period "
-            f"ends on a {series.table['end'].iloc[-1]:%A}. Give the last day of a week."
+            f"ends on a {series.last_end:%A}. Give the last day of a week."
         )
     return series
 
@@ -134,7 +134,7 @@ def weekly_paths(fit: Fit, reference: dt.date, horizons: range) -> tuple[Outlook
     days_late, week = _days_late(reference, series), periods_a_week(series)
     if days_late > 7 * MOST_WEEKS_LATE:
         raise InputError(
-            f"The counts end on {series.table['end'].iloc[-1]:%Y-%m-%d}, over {MOST_WEEKS_LATE} "
+            f"The counts end on {series.last_end:%Y-%m-%d}, over {MOST_WEEKS_LATE} "
             f"weeks before the reference date {reference}. Check the date."
         )
     # In periods from the first after the data.

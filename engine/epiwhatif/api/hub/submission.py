@@ -10,7 +10,7 @@ import pandas as pd
 
 from epiwhatif.api.fitting.fit import settings_from
 from epiwhatif.api.hub import hubverse
-from epiwhatif.api.hub.answers import Answer
+from epiwhatif.api.hub.answers import HubAnswer
 from epiwhatif.api.hub.checks import faults
 from epiwhatif.api.hub.config import Hub, Round, read_hub
 from epiwhatif.api.hub.targets import answerable, batch_for, questions
@@ -111,7 +111,7 @@ def submit(
     if (reference := batch.reference_date) is None:
         raise InputError("A hub's file needs the reference date.")
     file_name(reference, model_id)
-    asked, signals, answers = hub.round_of(reference), [places, *also], list[Answer]()
+    asked, signals, answers = hub.round_of(reference), [places, *also], list[HubAnswer]()
     for signal in filter(None, signals):
         is_main, series = signal is places, next(iter(signal.values()))
         asking = answerable(asked, series, batch.settings.pathogen, target if is_main else None)
@@ -125,7 +125,7 @@ def submit(
         if asking:
             others = [other for other in signals if other is not signal]
             result = run(signal, others, batch_for(batch, asking, reference))
-            answers += [Answer(question, result, asked, reference) for question in asking]
+            answers += [HubAnswer(question, result, asked, reference) for question in asking]
     if not answers:
         raise InputError("No place could be read.")
     table = _joined([table for answer in answers for table in answer.tables() if len(table)])
@@ -152,7 +152,7 @@ def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
     return joined.astype({"horizon": "Int64"}) if "horizon" in joined else joined
 
 
-def _contents(table: pd.DataFrame, answers: list[Answer], asked: Round) -> list[Notice]:
+def _contents(table: pd.DataFrame, answers: list[HubAnswer], asked: Round) -> list[Notice]:
     names = list(dict.fromkeys(question.name for question in questions(asked)))
     tried = [name for name in names if any(name == a.question.name for a in answers)]
     given = list(table["target"].unique()) if "target" in table else tried

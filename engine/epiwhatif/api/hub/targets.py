@@ -27,7 +27,7 @@ _YEAR = 52 * hubverse.WEEK
 
 
 @dataclass(frozen=True)
-class Question:
+class HubTarget:
     """One target of one of the hub's tasks."""
 
     task: ModelTask
@@ -78,13 +78,15 @@ class Question:
         return self.signal in ("", series.signal) or series.signal == "cases"
 
 
-def questions(asked: Round) -> list[Question]:
-    return [Question(task, target) for task in asked.model_tasks for target in task.target_metadata]
+def questions(asked: Round) -> list[HubTarget]:
+    return [
+        HubTarget(task, target) for task in asked.model_tasks for target in task.target_metadata
+    ]
 
 
 def answerable(
     asked: Round, series: CaseSeries, pathogen: str | None, target: str | None = None
-) -> list[Question]:
+) -> list[HubTarget]:
     """The questions that forecasts of this series answer. `target` chooses among weekly ones."""
     found = [q for q in questions(asked) if q.kind != "other" and q.suits(series, pathogen)]
     found = [q for q in found if q.signal == series.signal] or found
@@ -96,7 +98,7 @@ def answerable(
     return [] if target else found
 
 
-def batch_for(batch: Batch, asking: list[Question], reference: dt.date) -> Batch:
+def batch_for(batch: Batch, asking: list[HubTarget], reference: dt.date) -> Batch:
     """The batch, reaching every week that the questions need. A shorter horizon is respected."""
     horizons = [0, *(horizon for question in asking for horizon in question.horizons)]
     has_peak = any(question.kind in ("peak size", "peak week") for question in asking)
@@ -109,7 +111,7 @@ def batch_for(batch: Batch, asking: list[Question], reference: dt.date) -> Batch
     )
 
 
-def _season(asking: list[Question], reference: dt.date) -> tuple[dt.date, dt.date] | None:
+def _season(asking: list[HubTarget], reference: dt.date) -> tuple[dt.date, dt.date] | None:
     """The weeks that the hub lists for the peak or, in another year, the same weeks of that."""
     weeks = [
         hubverse.as_date(str(week))

@@ -243,7 +243,7 @@ def _aligned(
             problems[label] = str(error)
     if len({series.dated for series in usable.values()}) > 1:
         raise InputError("Some places have dates and some have day numbers. Use one or the other.")
-    last = max((series.table["end"].iloc[-1] for series in usable.values()), default=0)
+    last = max((series.last_end for series in usable.values()), default=0)
     aligned = {}
     for label, series in usable.items():
         silent_days = series.day_of(last) - (series.total_days - 1)

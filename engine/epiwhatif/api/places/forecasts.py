@@ -19,11 +19,11 @@ from epiwhatif.cases.choices import listed
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.notice import doubtful
-from epiwhatif.core.outlook import quantiles
+from epiwhatif.core.outlook import BANDS, band_table
 from epiwhatif.core.quantity import Quantity
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.scoring.origins import periods_a_week
-from epiwhatif.scoring.scores import BANDS, LEVELS
+from epiwhatif.scoring.scores import LEVELS
 
 MOST_REMARKS = 12
 FEW_CASES = 10
@@ -102,9 +102,7 @@ class PlaceForecasts:
                 "or more places that do not overlap."
             )
         ends = self.coming_weeks
-        draws = sum(self.joint_paths(ends, self.parts), np.zeros(1))
-        bands = quantiles(draws, list(BANDS.values()))
-        return pd.DataFrame({"end": ends, **dict(zip(BANDS, bands, strict=True))})
+        return band_table(ends, sum(self.joint_paths(ends, self.parts), np.zeros(1)))
 
     @property
     def coming_weeks(self) -> pd.Index:
@@ -183,7 +181,7 @@ def _has_few(each: PlaceForecast) -> bool:
 
 def _ranking_row(label: str, each: PlaceForecast) -> dict[str, object]:
     growth, counts = each.trend.growth_per_day, each.series.counts
-    ahead = each.quantiles.index > each.series.table["end"].iloc[-1]
+    ahead = each.quantiles.index > each.series.last_end
     reported, coming = counts[~np.isnan(counts)], each.quantiles.iloc[ahead.argmax()]
     share = each.series.lateness[0]
     final = (counts / np.where(share > 0, share, np.nan))[~np.isnan(counts)]

@@ -11,12 +11,12 @@ from epiwhatif.core.arrays import Floats, Ints
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.given import require_whole
-from epiwhatif.core.outlook import LEVELS, quantile_table
+from epiwhatif.core.outlook import LEVELS, even_levels, quantile_table
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.estimators.lateness.shortfall import SCALE, TAIL, held_back
 from epiwhatif.estimators.lateness.triangle import chance_unchanged
 from epiwhatif.outlook.fitted import fitted_counts, parameter
-from epiwhatif.outlook.replay.chance import generator, strata
+from epiwhatif.outlook.replay.chance import generator
 
 SHARED_ERROR = 0.5
 """The correlation between periods: one slow laboratory holds back all of them."""
@@ -109,7 +109,7 @@ def _drawn_shares(fit: Fit, at: Ints) -> Floats:
     if fit.is_point_estimate:
         return share[None, :]
     draws, rng = sum(map(len, fit.parts)), generator(fit.settings.seed, "lateness")
-    levels, unchanged = strata(draws)[:, None], chance_unchanged(fit.series)[at]
+    levels, unchanged = even_levels(draws)[:, None], chance_unchanged(fit.series)[at]
     # Where a value is often left as it was, the revisions that do come are that much larger.
     revised = (levels - unchanged) / (1 - unchanged)
     errors = np.interp(revised, levels[:, 0], SCALE * stdtrit(TAIL, levels[:, 0]))

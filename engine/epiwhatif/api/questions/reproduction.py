@@ -22,7 +22,7 @@ def last_informed_day(fit: Fit) -> int:
     stops = seen.stop[seen.completeness >= LEAST_REPORTED]
     stop = int(stops[-1]) if len(stops) else fit.series.total_days
     delay = round(float(np.median(parameter(fit, "delay_days"))))
-    followed = min(fit.series.total_days, *(part.rt.shape[1] for part in fit.parts))
+    followed = min(fit.series.total_days, fit.past_days)
     return max(stop - 1 - delay - DAYS_TO_SHOW, fit.series.total_days - followed)
 
 

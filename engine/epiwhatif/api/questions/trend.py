@@ -190,7 +190,7 @@ def _either_side_of_today(outlook: Outlook) -> tuple[Floats, Floats, float]:
     fit, week = outlook.fit, periods_a_week(outlook.fit.series)
     coming = outlook.expected[:, :week]
     ahead = int(outlook.edges[coming.shape[1]])
-    followed = min(part.infections.shape[1] for part in fit.parts)
+    followed = fit.past_days
     start = -min(int(fit.series.future_edges(week)[-1]), followed)
     stop = min(0, start + ahead)
     before = np.concatenate([_past(part, start, stop, fit.series.prevalence) for part in fit.parts])

@@ -13,11 +13,10 @@ from epiwhatif.api.places.populations import place_key
 from epiwhatif.api.weekly.section import Section
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.fit import Fit
-from epiwhatif.core.outlook import quantiles
+from epiwhatif.core.outlook import BANDS, band_table, quantiles
 from epiwhatif.outlook.care import Hospital
 from epiwhatif.outlook.plans.worlds import World
 from epiwhatif.outlook.replay.projection import Projection
-from epiwhatif.scoring.scores import BANDS
 
 WEEKS = 4
 
@@ -85,10 +84,9 @@ def bed_need(
         middle = bands[list(BANDS).index("median")]
         rows.append([viruses[0].place.name, middle[0], *bands[:, 1 + middle[1:].argmax()]])
     ends = pd.date_range(day, periods=WEEKS + 1, freq="7D")
-    bands = quantiles(total, list(BANDS.values()))
     return BedNeed(
         stays={section.name: float(section.stay_days or 0) for section, _ in counted},
-        total=pd.DataFrame({"end": ends, **dict(zip(BANDS, bands, strict=True))}),
+        total=band_table(ends, total),
         by_place=pd.DataFrame(rows, columns=["name", "now", *BANDS]),
         places=len(common),
         capacity=capacity,

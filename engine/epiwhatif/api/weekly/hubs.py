@@ -16,7 +16,15 @@ from epiwhatif.core.errors import InputError
 
 
 def with_hub(report: Report, config: Any, section: str | None = None) -> tuple[Report, str]:
-    """The report with a hub's tasks.json, and the name of the section that answers it."""
+    """The report with a hub's tasks.json, and the name of the section that answers it.
+
+    Parameters
+    ----------
+    config
+        The path or content of tasks.json.
+    section
+        By default, the one that best suits what the hub asks for.
+    """
     hub = read_hub(config)
     chosen = _best_suited(report, hub) if section is None else report[section]
     kept = replace(chosen, hub=hub.model_dump_json(exclude_unset=True))
@@ -51,7 +59,18 @@ def _best_suited(report: Report, hub: Hub) -> Section:
 def report_submission(
     report: Report, section: str | None = None, progress: Progress | None = None
 ) -> Submission:
-    """A section's file for its hub's next round. With one hub, the section need not be named."""
+    """A section's file for its hub's next round. With one hub, the section need not be named.
+
+    Parameters
+    ----------
+    report
+        One that `with_hub` has given a hub.
+
+    Returns
+    -------
+    Submission
+        Its `table`, checked against the hub's rules, and its `file_name`.
+    """
     names = [each.name for each in report.sections if each.hub]
     if section is None and len(names) > 1:
         raise InputError(f"The report has several hubs. Name the section: {listed(names)}.")

@@ -244,7 +244,7 @@ class _Offer:
 def _closest(section: Section, offered: list[_Offer]) -> _Offer | None:
     """Of the files that continue the section, the newest, and then the most alike."""
     ranked = [
-        (-max(series.table["end"].iloc[-1] for series in groups.values()).toordinal(), gap, number)
+        (-max(series.last_end for series in groups.values()).toordinal(), gap, number)
         for number, offer in enumerate(offered)
         if not isinstance(groups := offer.read_for(section), str)
         and all(series.dated for series in groups.values())

@@ -27,10 +27,9 @@ from epiwhatif.api.weekly.record import (
 from epiwhatif.api.weekly.section import Section
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.errors import InputError
-from epiwhatif.core.outlook import Outlook, quantiles
+from epiwhatif.core.outlook import BANDS, Outlook, quantiles
 from epiwhatif.core.quantity import Quantity
 from epiwhatif.core.series import CaseSeries
-from epiwhatif.scoring.scores import BANDS
 
 TOTAL, TOTAL_NAME = "(all)", "All places together"
 WEEKS_SHOWN = 20
@@ -90,10 +89,7 @@ def details_of(outlook: Outlook, stay_days: float | None, day: dt.date) -> Detai
 
 def _level(found: Season) -> str:
     """The latest week against the same week of the earlier seasons, and against their peaks."""
-    if (
-        not found.weeks_so_far
-        or found.ends[found.weeks_so_far - 1] < found.series.table["end"].iloc[-1]
-    ):
+    if not found.weeks_so_far or found.ends[found.weeks_so_far - 1] < found.series.last_end:
         return ""
     latest = np.median(found.draws[:, found.weeks_so_far - 1])
     then = found.earlier.iloc[found.weeks_so_far - 1].dropna()

@@ -52,7 +52,7 @@ def compare(fit: Fit | None, plan: Plan) -> comparison.Comparison:
     return comparison.compare(fit_for(fit, plan), plan)
 
 
-class CapacitySearch(capacity.CapacitySearch):
+class CapacitySearch(capacity.CutSearch):
     """Find the smallest or latest cut in transmission that keeps a ward within capacity.
 
     Parameters
@@ -69,6 +69,6 @@ class CapacitySearch(capacity.CapacitySearch):
         Measures that are proposed beside the cut.
     """
 
-    @wraps(capacity.CapacitySearch.__init__)  # type: ignore[misc]
+    @wraps(capacity.CutSearch.__init__)  # type: ignore[misc]
     def __init__(self, fit: Fit | None, plan: Plan, **options: Any) -> None:
         super().__init__(fit_for(fit, plan), plan, **options)

@@ -79,7 +79,7 @@ def obstacle(old: CaseSeries, new: CaseSeries) -> str:
             f"The earlier file held {_kind(old)}, and this one holds {_kind(new)}. "
             "Check that it is the same report."
         )
-    last, first = day_text(old.table["end"].iloc[-1]), _first_day(old, new)
+    last, first = day_text(old.last_end), _first_day(old, new)
     if first + new.total_days < old.total_days:
         return f"This file ends before {last}, where the earlier one did. Give a newer file."
     if first > old.total_days:
@@ -121,7 +121,7 @@ def _joined(early: CaseSeries, late: CaseSeries) -> CaseSeries:
             [np.tile(early.counts[:, None], len(late.revisions.published)), late.revisions.values]
         ),
     )
-    last = day_text(early.table["end"].iloc[-1])
+    last = day_text(early.last_end)
     text = f"The values up to {last} are not in this file, and were kept from the earlier one."
     return replace(
         late,

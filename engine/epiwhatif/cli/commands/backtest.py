@@ -64,7 +64,3 @@ def _shares(text: str) -> tuple[float, float]:
     except ValueError as error:
         raise InputError(f"Write --split as two shares, such as 0.36,0.30, not {text}.") from error
     return train, validation
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(backtest)

@@ -57,7 +57,3 @@ def fit_file(
     fitted = fit_with(series, settings, others)
     tell(fitted.warnings, "warning: ")
     return fitted
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(fit)

@@ -153,7 +153,3 @@ def _tell_about(result: "PlaceForecasts") -> None:
     tell(result.notes, "warning: ")
     tell((f"{label} has no forecast. {why}" for label, why in result.problems.items()), "warning: ")
     tell([f"Forecast {len(result.places)} of {len(result.places) + len(result.problems)} places."])
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(forecast)

@@ -74,9 +74,3 @@ def contacts(
     sources = files[0] if len(files) == 1 else {str(file): file for file in files}
     groups = read_contacts(sources, names.split(",") if names else ())
     typer.echo(json.dumps({"groups": groups.to_dict()}))
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(order)
-    app.command()(closed)
-    app.command()(contacts)

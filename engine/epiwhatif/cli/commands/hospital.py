@@ -121,7 +121,3 @@ def _columns(choices: list[str]) -> dict[str, dict[str, str | None]]:
             raise InputError(f"--column takes FILE.FIELD=HEADING, as stays.room=Bay; got {choice}.")
         columns.setdefault(file, {})[field] = heading or None
     return columns
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(hospital)

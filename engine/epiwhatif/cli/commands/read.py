@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import typer
-
 from epiwhatif.cli.output import File, Out, refuse_overwrite, tell, write_table
 from epiwhatif.cli.reading_options import with_reading_options
 
@@ -18,7 +16,3 @@ def read(file: File, reading: dict[str, Any], out: Out = None) -> None:
     series = read_cases(file, **reading)
     tell(series.notes, "note: ")
     write_table(listing(series), out)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(read)

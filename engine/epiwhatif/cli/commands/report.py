@@ -25,10 +25,6 @@ Documents = Annotated[
 commands = typer.Typer(help="Keep a weekly report of viruses and places.", no_args_is_help=True)
 
 
-def register(app: typer.Typer) -> None:
-    app.add_typer(commands, name="report")
-
-
 @commands.command()
 @with_reading_options
 @with_fit_options

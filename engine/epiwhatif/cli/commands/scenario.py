@@ -26,10 +26,6 @@ Days = Annotated[float | None, typer.Option(help="Days until its link expires.",
 commands = typer.Typer(help="Save, open, export and update scenarios.", no_args_is_help=True)
 
 
-def register(app: typer.Typer) -> None:
-    app.add_typer(commands, name="scenario")
-
-
 @commands.command()
 @with_reading_options
 @with_fit_options

@@ -1,4 +1,4 @@
-"""`epiwhatif serve`: the app with its worker."""
+"""`epiwhatif serve`, `health`, `worker` and `warm-up`: running the app."""
 
 import os
 import socket
@@ -12,11 +12,6 @@ import typer
 from epiwhatif.core.errors import InputError
 
 USUAL_PORTS = range(8501, 8600)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(serve)
-    app.command()(health)
 
 
 def serve(
@@ -117,3 +112,21 @@ def health(port: int = USUAL_PORTS[0]) -> None:
         is_healthy = False
     print("ok" if is_healthy else "The app is not answering.")
     raise typer.Exit(0 if is_healthy else 1)
+
+
+def worker(
+    parent: Annotated[
+        int | None, typer.Option(help="Exit when this parent process does.", metavar="PID")
+    ] = None,
+) -> None:
+    """Run background jobs. On another machine, set EPIWHATIF_DATABASE_URL to the app's."""
+    from epiwhatif.jobs.worker import work
+
+    work(parent)
+
+
+def warm_up() -> None:
+    """Compile the models for this computer. Set-up does this once."""
+    from epiwhatif.cli.warm_up import compile_everything
+
+    compile_everything()

@@ -41,7 +41,3 @@ def transfer(
         tell(fit.warnings, f"warning, {path.name}: ")
     tell(f"{term(n).label}: {term(n).span(prior_ends(prior))}" for n, prior in priors.items())
     print(*(f"--prior {option}" for option in prior_options(settings)))
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(transfer)

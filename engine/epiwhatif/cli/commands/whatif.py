@@ -76,10 +76,10 @@ def capacity(
     out: Out = None,
 ) -> None:
     """Find what keeps beds within capacity, and print start against strength as CSV."""
-    from epiwhatif.outlook.results.capacity import CapacitySearch
+    from epiwhatif.outlook.results.capacity import CutSearch
     from epiwhatif.report.whatif.findings import cut_sentence, start_sentence
 
-    search = CapacitySearch(
+    search = CutSearch(
         *inputs(file, scenarios, out, reading, fitting),
         ward="icu" if icu else "beds",
         probability=probability,
@@ -112,8 +112,3 @@ def inputs(
             "With no case file nothing is fitted: edit the scenarios' outbreak instead."
         )
     return None, plan
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(whatif)
-    app.command()(capacity)

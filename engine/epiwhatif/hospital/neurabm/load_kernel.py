@@ -9,7 +9,7 @@ from epiwhatif.core.arrays import Floats, Ints
 from epiwhatif.epidemic.compiled import kernel
 from epiwhatif.hospital.neurabm.carriage import advance, weigh
 from epiwhatif.hospital.neurabm.channels import CHANNELS, add_row, dot_rows, set_row
-from epiwhatif.hospital.records.contacts import NODE_KINDS, PATIENT, Network
+from epiwhatif.hospital.records.contacts import NODE_KINDS, PATIENT, ContactNetwork
 
 Floats32 = NDArray[np.float32]
 
@@ -58,7 +58,7 @@ def _kept_shares(degree: Floats, transfer: Floats) -> Floats:
 
 @kernel
 def _give(
-    network: Network, first: int, last: int, transfer: Floats, load: Floats, kept: Floats32
+    network: ContactNetwork, first: int, last: int, transfer: Floats, load: Floats, kept: Floats32
 ) -> None:
     """All the nodes of one kind pass load to their contacts, at once."""
     nodes, neighbour, weight = network.node[first:last], network.neighbour, network.weight
@@ -80,7 +80,7 @@ def _give(
 
 @kernel
 def _give_back(
-    network: Network,
+    network: ContactNetwork,
     first: int,
     last: int,
     transfer: Floats,
@@ -91,16 +91,16 @@ def _give_back(
     nodes, neighbour, weight = network.node[first:last], network.neighbour, network.weight
     edge_start, degree = network.edge_start[first * NODE_KINDS :], network.degree[first:last]
     shares = _kept_shares(degree, transfer)
-    d_before, pulled = np.empty((len(nodes), CHANNELS)), np.zeros((1, CHANNELS))
+    d_before, gathered = np.empty((len(nodes), CHANNELS)), np.zeros((1, CHANNELS))
     for at in range(len(nodes)):
         set_row(d_before, at, d_load, nodes[at], shares[at])
         for to in range(NODE_KINDS):
             group = at * NODE_KINDS + to
-            set_row(pulled, 0, d_before, at, 0.0)
+            set_row(gathered, 0, d_before, at, 0.0)
             for edge in range(edge_start[group], edge_start[group + 1]):
-                add_row(pulled, 0, d_load, neighbour[edge], weight[edge])
-            d_transfer[to] += dot_rows(pulled, 0, kept, at)
-            add_row(d_before, at, pulled, 0, transfer[to] * shares[at])
+                add_row(gathered, 0, d_load, neighbour[edge], weight[edge])
+            d_transfer[to] += dot_rows(gathered, 0, kept, at)
+            add_row(d_before, at, gathered, 0, transfer[to] * shares[at])
         through_share = dot_rows(d_before, at, kept, at)
         for to in range(NODE_KINDS):
             d_transfer[to] -= through_share * degree[at, to]
@@ -118,7 +118,12 @@ def _decay(nodes: Ints, gaps: Ints, rate: float, load: Floats) -> None:
 
 @kernel
 def forward(
-    network: Network, schedule: Schedule, rates: Rates, load: Floats, chance: Floats, tape: Tape
+    network: ContactNetwork,
+    schedule: Schedule,
+    rates: Rates,
+    load: Floats,
+    chance: Floats,
+    tape: Tape,
 ) -> None:
     """Move `load` and each admission's `chance` through the schedule's days, in place.
 
@@ -154,7 +159,7 @@ def forward(
 
 @kernel
 def backward(
-    network: Network,
+    network: ContactNetwork,
     schedule: Schedule,
     rates: Rates,
     tape: Tape,

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from epiwhatif.hospital.agents import Course
-from epiwhatif.hospital.neurabm.model import HORIZON_DAYS, Evidence, NeurAbm, Rollout
+from epiwhatif.hospital.neurabm.model import HORIZON_DAYS, NeurAbm, Rollout, SwabEvidence
 from epiwhatif.hospital.records.snapshot import tensor
 
 _SUREST = 1e-9
@@ -21,10 +21,10 @@ class Objective:
         self.labels = tensor(census.days["admission"].map(first_positive) <= census.days.index)
         self.observations = len(self.tested)
 
-    def past(self, course: Course, evidence: Evidence) -> Tensor:
+    def past(self, course: Course, evidence: SwabEvidence) -> Tensor:
         return self._loss(course.before, torch.arange(len(self.day)), evidence)
 
-    def future(self, rollout: Rollout, evidence: Evidence) -> Tensor:
+    def future(self, rollout: Rollout, evidence: SwabEvidence) -> Tensor:
         """A forecast against what was then seen of the patients who stayed."""
         snapshot = self.model.snapshot
         past_last = min(rollout.origin + HORIZON_DAYS + 1, snapshot.census.day_count)
@@ -40,7 +40,7 @@ class Objective:
         chance = self.model.adapt(rollout)[ahead, column[snapshot.admission[rows]]]
         return self._loss(chance, rows, evidence)
 
-    def _loss(self, chance: Tensor, rows: Tensor, evidence: Evidence) -> Tensor:
+    def _loss(self, chance: Tensor, rows: Tensor, evidence: SwabEvidence) -> Tensor:
         chance = chance.clamp(_SUREST, 1 - _SUREST)
         if not self.model.informed:
             return weighted_cross_entropy(chance, self.labels[rows])

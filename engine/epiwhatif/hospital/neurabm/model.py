@@ -20,7 +20,7 @@ HORIZON_DAYS = 14
 _MOST_LOG_RATIO = 15.0
 
 
-class Evidence(NamedTuple):
+class SwabEvidence(NamedTuple):
     """The log-likelihood of each patient-day's tests; 0 where there was none."""
 
     if_carrier: Tensor
@@ -79,19 +79,19 @@ class NeurAbm(nn.Module):
         chances = self.importation(self.snapshot.features, self.last_carriage, self.days_away)
         return self.agents.start(chances)
 
-    def evidence(self) -> Evidence:
+    def evidence(self) -> SwabEvidence:
         none = torch.zeros_like(self.snapshot.presence)
         if not self.informed:
-            return Evidence(none, none, none)
+            return SwabEvidence(none, none, none)
         likelihoods = self.accuracy.likelihoods(self.test_kind, self.test_positive)
         logs = [
             *(each.log() for each in likelihoods),
             self.accuracy.suspicion.value[self.test_kind],
         ]
-        return Evidence(*(none.index_add(0, self.test_row, each) for each in logs))
+        return SwabEvidence(*(none.index_add(0, self.test_row, each) for each in logs))
 
     def simulate(
-        self, evidence: Evidence, origins: tuple[int, ...] = (), hindsight: Tensor | None = None
+        self, evidence: SwabEvidence, origins: tuple[int, ...] = (), hindsight: Tensor | None = None
     ) -> tuple[Course, list[Rollout]]:
         """Run through every day, with a rough forecast from each of `origins`.
 
@@ -159,7 +159,7 @@ class NeurAbm(nn.Module):
             admissions, course.end.carriage.detach()
         )
 
-    def hindsight(self, course: Course, evidence: Evidence) -> Tensor:
+    def hindsight(self, course: Course, evidence: SwabEvidence) -> Tensor:
         """What each patient's later results say of each of their days, as a likelihood ratio."""
         acquired = -torch.expm1(-course.hazard)
         chain = (self.snapshot.admission, evidence.ratio, acquired, course.cleared)

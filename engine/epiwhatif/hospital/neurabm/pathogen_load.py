@@ -12,7 +12,7 @@ from epiwhatif.hospital.neurabm import load_kernel
 from epiwhatif.hospital.neurabm.channels import CHANNELS, assign_channels
 from epiwhatif.hospital.neurabm.load_kernel import Rates, Schedule, Tape
 from epiwhatif.hospital.neurabm.neural import Effect, penalty_of
-from epiwhatif.hospital.records.contacts import NODE_KINDS, Network
+from epiwhatif.hospital.records.contacts import NODE_KINDS, ContactNetwork
 from epiwhatif.hospital.records.snapshot import Snapshot, Span, tensor
 
 KINDS = ("patient", "room", "staff")
@@ -125,7 +125,7 @@ class _Simulation(torch.autograd.Function):
     @staticmethod
     def forward(
         context: Any,
-        network: Network,
+        network: ContactNetwork,
         schedule: Schedule,
         carriage: Tensor,
         load: Tensor,

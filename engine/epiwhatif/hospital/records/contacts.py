@@ -18,7 +18,7 @@ _UNRECORDED_VISITS_A_DAY = 1.0
 _ALL_VISITS_A_DAY = 10.0
 
 
-class Network(NamedTuple):
+class ContactNetwork(NamedTuple):
     """Nodes are admissions, then rooms, then staff. A slot is one node on one day.
 
     Slots are in order of day and node, so a day's patient slots follow `Census.days`.
@@ -51,7 +51,7 @@ def place_visits(census: Census, visits: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"time": time, "day": day, "staff": staff, "row": row, "room": room})
 
 
-def build_network(census: Census, visits: pd.DataFrame) -> Network:
+def build_network(census: Census, visits: pd.DataFrame) -> ContactNetwork:
     """`visits` comes from `place_visits`."""
     first_room = len(census.admissions)
     first_team = first_room + len(census.rooms)
@@ -109,7 +109,7 @@ def _unrecorded_visits(census: Census, bedside: pd.DataFrame) -> Floats:
 
 def _compress(
     day: Ints, one: Ints, other: Ints, weight: Floats, kind_starts: Ints, day_count: int
-) -> Network:
+) -> ContactNetwork:
     """Sum repeated contacts, and list each from both of its ends."""
     from scipy import sparse
 
@@ -123,7 +123,7 @@ def _compress(
     )
     slot_day, node = np.divmod(slot_key, nodes)
     boundaries = (np.arange(day_count)[:, None] * nodes + kind_starts[:-1]).ravel()
-    return Network(
+    return ContactNetwork(
         slot_start=np.append(np.searchsorted(slot_key, boundaries), len(slot_key)),
         node=node,
         gap=np.array(pd.Series(slot_day).groupby(node).diff().fillna(1), dtype=np.int64),

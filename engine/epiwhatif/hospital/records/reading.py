@@ -14,7 +14,7 @@ from epiwhatif.hospital.records.files import ALL_FORMATS, Files, find_tables
 from epiwhatif.hospital.records.formats import OPTIONAL_FILES, Columns
 from epiwhatif.hospital.records.ids import respelled, usual_spellings
 from epiwhatif.hospital.records.risk_factors import read_risk_factors
-from epiwhatif.hospital.records.sheets import Sheet, keyword, keywords, require_no_faults
+from epiwhatif.hospital.records.sheets import ExportSheet, keyword, keywords, require_no_faults
 from epiwhatif.hospital.records.wording import (
     MEANINGS,
     NEGATIVE,
@@ -102,7 +102,9 @@ def unread_wordings(results: pd.Series) -> list[str]:
     return words.sort_values("size", ascending=False, kind="stable")["first"].tolist()
 
 
-def _open(files: Files, columns: Mapping[str, Columns], date_order: str | None) -> dict[str, Sheet]:
+def _open(
+    files: Files, columns: Mapping[str, Columns], date_order: str | None
+) -> dict[str, ExportSheet]:
     for name, chosen in columns.items():
         if name not in ALL_FORMATS:
             raise InputError(f"“{name}” is not one of the files: {listed(list(ALL_FORMATS))}.")
@@ -111,13 +113,13 @@ def _open(files: Files, columns: Mapping[str, Columns], date_order: str | None) 
             raise InputError(f"{name} has no field “{min(unknown)}”. It has: {listed(fields)}.")
     tables, columns = find_tables(files), {"arrivals": columns.get("patients", {}), **columns}
     return {
-        name: Sheet(form, tables[name], columns.get(name, {}), date_order)
+        name: ExportSheet(form, tables[name], columns.get(name, {}), date_order)
         for name, form in ALL_FORMATS.items()
         if name in tables
     }
 
 
-def _patient_ids(sheets: dict[str, Sheet]) -> dict[str, pd.Series]:
+def _patient_ids(sheets: dict[str, ExportSheet]) -> dict[str, pd.Series]:
     written = {name: sheet.patients(required=name != "visits") for name, sheet in sheets.items()}
     usual = usual_spellings(each for ids in written.values() for each in ids.cat.categories)
     spelled = {name: respelled(ids, usual) for name, ids in written.items()}
@@ -127,14 +129,14 @@ def _patient_ids(sheets: dict[str, Sheet]) -> dict[str, pd.Series]:
     return spelled
 
 
-def _admissions(sheet: Sheet, ids: pd.Series) -> pd.DataFrame:
+def _admissions(sheet: ExportSheet, ids: pd.Series) -> pd.DataFrame:
     table = pd.DataFrame({"patient_id": ids, "admitted": sheet.times("admitted")})
     repeated = table.duplicated() & table.notna().all(axis="columns")
     sheet.note(repeated, "left out as repeats of an earlier row's patient and time")
     return table[~repeated].astype({"patient_id": "str"})
 
 
-def _stays(sheet: Sheet, ids: pd.Series) -> pd.DataFrame:
+def _stays(sheet: ExportSheet, ids: pd.Series) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "patient_id": ids,
@@ -155,7 +157,7 @@ def _stays(sheet: Sheet, ids: pd.Series) -> pd.DataFrame:
     return _without_repeats(sheet, table)
 
 
-def _tests(sheet: Sheet, ids: pd.Series, said: Mapping[str, str]) -> pd.DataFrame:
+def _tests(sheet: ExportSheet, ids: pd.Series, said: Mapping[str, str]) -> pd.DataFrame:
     words = sheet.text("result")
     result = _meanings(words, said)
     advice = "is not positive or negative. Say what it means, or correct it."
@@ -200,7 +202,7 @@ def _split_tests(every: pd.DataFrame, sound: pd.DataFrame) -> tuple[pd.DataFrame
     return tests.rename(columns={"result": "positive"}), rest.astype(UNSETTLED)
 
 
-def _note_strays(exports: Exports, stays: Sheet, tests: Sheet) -> None:
+def _note_strays(exports: Exports, stays: ExportSheet, tests: ExportSheet) -> None:
     end = exports.last_midnight
     late = (
         f"dated over {STRAY_DAYS} days after the other records end on "
@@ -212,7 +214,7 @@ def _note_strays(exports: Exports, stays: Sheet, tests: Sheet) -> None:
     stays.note(far, "ending over six months ahead, so taken as still there; check the year")
 
 
-def _visits(sheet: Sheet, ids: pd.Series) -> pd.DataFrame:
+def _visits(sheet: ExportSheet, ids: pd.Series) -> pd.DataFrame:
     if not (sheet.headings["patient_id"] or sheet.headings["room"]):
         raise InputError(f"{sheet.label}: the file needs a column of patients, or of rooms.")
     return pd.DataFrame(
@@ -225,20 +227,22 @@ def _visits(sheet: Sheet, ids: pd.Series) -> pd.DataFrame:
     )
 
 
-def _not_before(sheet: Sheet, later: pd.Series, earlier: pd.Series, problem: str) -> pd.Series:
+def _not_before(
+    sheet: ExportSheet, later: pd.Series, earlier: pd.Series, problem: str
+) -> pd.Series:
     """A date with no time of day is no fault on the same day as `earlier`."""
     sheet.fault((later < earlier) & (later != earlier.dt.normalize()), problem)
     return later.mask(later < earlier, earlier)
 
 
-def _without_repeats(sheet: Sheet, table: pd.DataFrame) -> pd.DataFrame:
+def _without_repeats(sheet: ExportSheet, table: pd.DataFrame) -> pd.DataFrame:
     repeated = table.duplicated()
     sheet.note(repeated, "left out as repeats of an earlier row")
     return table[~repeated]
 
 
 def _match_patients(
-    sheet: Sheet, table: pd.DataFrame, admissions: pd.DataFrame, optional: bool
+    sheet: ExportSheet, table: pd.DataFrame, admissions: pd.DataFrame, optional: bool
 ) -> None:
     named = table["patient_id"].dropna()
     if table.empty and not optional:
@@ -253,7 +257,7 @@ def _match_patients(
     sheet.note(strangers, "the patient is not among the admissions")
 
 
-def _match_rooms(sheet: Sheet, visits: pd.DataFrame, stays: pd.DataFrame) -> None:
+def _match_rooms(sheet: ExportSheet, visits: pd.DataFrame, stays: pd.DataFrame) -> None:
     """Spells each room as the stays do."""
     rooms = stays["room"].cat.categories
     spellings = {room.casefold(): room for room in rooms}

@@ -11,14 +11,14 @@ from epiwhatif.cases.cells.vocabulary import BLANK_MARKS
 from epiwhatif.cases.choices import listed
 from epiwhatif.core.errors import InputError
 from epiwhatif.hospital.records.formats import is_known_on_arrival
-from epiwhatif.hospital.records.sheets import Sheet, keywords, naming
+from epiwhatif.hospital.records.sheets import ExportSheet, keywords, naming
 
 MAX_RISK_FACTORS = 200
 _YES_NO = {"yes": "1", "y": "1", "true": "1", "no": "0", "n": "0", "false": "0"}
 _MOST_LABELS = 100
 
 
-def read_risk_factors(sheets: list[Sheet], wanted: Sequence[str] | None) -> pd.DataFrame:
+def read_risk_factors(sheets: list[ExportSheet], wanted: Sequence[str] | None) -> pd.DataFrame:
     """Indexed by file and row. Admissions and arrivals are read as one, to be typed alike."""
     first = sheets[0]
     names = [name for name in first.cells.columns if name not in first.headings.values()]
@@ -42,7 +42,7 @@ def read_risk_factors(sheets: list[Sheet], wanted: Sequence[str] | None) -> pd.D
     return pd.DataFrame({k: v for k, v in typed.items() if v is not None}, index=cells.index)
 
 
-def _typed(cells: pd.Series, sheets: list[Sheet]) -> pd.Series | None:
+def _typed(cells: pd.Series, sheets: list[ExportSheet]) -> pd.Series | None:
     """Numbers, or else a few labels, or else nothing."""
     text = keywords(cells).replace(_YES_NO)
     blank = text.isin(BLANK_MARKS - {"none"})

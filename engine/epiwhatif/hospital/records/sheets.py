@@ -64,7 +64,7 @@ def naming(label: str) -> Iterator[None]:
         raise
 
 
-class Sheet:
+class ExportSheet:
     def __init__(
         self, form: Format, source: Source | Table, columns: Columns, date_order: str | None
     ) -> None:
@@ -152,7 +152,7 @@ class Sheet:
         return table[~faulty]
 
 
-def require_no_faults(sheets: Sequence[Sheet]) -> None:
+def require_no_faults(sheets: Sequence[ExportSheet]) -> None:
     problems = pd.concat([sheet.problems() for sheet in sheets], ignore_index=True)
     if len(problems):
         raise BadRows(problems)

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from epiwhatif.core.arrays import Floats, Ints
 from epiwhatif.hospital.records.census import Census, take_census
-from epiwhatif.hospital.records.contacts import Network, build_network, place_visits
+from epiwhatif.hospital.records.contacts import ContactNetwork, build_network, place_visits
 from epiwhatif.hospital.records.exports import Exports
 from epiwhatif.hospital.records.features import Encoder
 
@@ -29,7 +29,7 @@ class Snapshot:
 
     census: Census
     visits: pd.DataFrame
-    network: Network
+    network: ContactNetwork
     encoder: Encoder
     features: Tensor
     admission: Tensor

@@ -1,6 +1,5 @@
 """A batch of places that an earlier version queued, and how a place's forecast is kept."""
 
-from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -12,7 +11,6 @@ from epiwhatif.api.places.forecasts import PlaceForecast, PlaceForecasts
 from epiwhatif.api.places.populations import Place
 from epiwhatif.api.questions.trend import Range, Trend
 from epiwhatif.cases.reading import Groups
-from epiwhatif.core.series import CaseSeries
 from epiwhatif.jobs.checkpoints import BatchProgress
 from epiwhatif.jobs.running import RunningJob
 from epiwhatif.scoring.scores import LEVELS
@@ -21,39 +19,23 @@ from epiwhatif.store.archive import pack, unpack
 REQUEST, RESULT = "request", "result"
 
 
-def request(places: Groups, known: list[Place], batch: Batch) -> bytes:
-    return pack(REQUEST, [dict(places), places.problems, list(map(asdict, known)), vars(batch)])
-
-
-def as_groups(series: Mapping[str, CaseSeries], problems: Mapping[str, str]) -> Groups:
+def run(job: RunningJob) -> None:
+    series, problems, known, batch = unpack(REQUEST, job.load(REQUEST) or b"")
     places = Groups()
     places.update(series)
     places.problems.update(problems)
-    return places
-
-
-def run(job: RunningJob) -> None:
-    series, problems, known, batch = unpack(REQUEST, job.load(REQUEST) or b"")
     result = run_places(
-        as_groups(series, problems),
+        places,
         [Place(**place) for place in known],
         Batch(**batch),
         progress=BatchProgress(job, "Place", plain_place, place_from),
     )
-    job.save(RESULT, pack(RESULT, to_plain(result)))
+    plain = {label: plain_place(each) for label, each in result.places.items()}
+    job.save(RESULT, pack(RESULT, vars(result) | {"places": plain}))
 
 
 def load_result(content: bytes) -> PlaceForecasts:
-    return from_plain(unpack(RESULT, content))
-
-
-def to_plain(result: PlaceForecasts) -> dict[str, Any]:
-    """As values that the store can hold."""
-    places = {label: plain_place(each) for label, each in result.places.items()}
-    return {**vars(result), "places": places}
-
-
-def from_plain(plain: dict[str, Any]) -> PlaceForecasts:
+    plain = unpack(RESULT, content)
     places = {label: place_from(each) for label, each in plain["places"].items()}
     return PlaceForecasts(**{**plain, "places": places})
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from epiwhatif.networks.deepimc.recipe import Recipe
+from epiwhatif.networks.deepimc.recipe import DeepImcRecipe
 
 COMPONENTS = 3
 
@@ -15,7 +15,7 @@ Array = Any  # a numpy array or a torch tensor
 
 
 class Network(NamedTuple):
-    recipe: Recipe
+    recipe: DeepImcRecipe
     weights: Mapping[str, Array]
     """Named and shaped as in torch's own layers."""
 

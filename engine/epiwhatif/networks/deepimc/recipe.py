@@ -83,7 +83,7 @@ RANGES: dict[Task, Ranges] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
+class DeepImcRecipe:
     task: Task
     size: Size
     ranges: Ranges
@@ -112,13 +112,13 @@ class Recipe:
         return cls(**values | {"size": size, "ranges": ranges})
 
 
-def shipped_recipe(task: str, size: str | None = None) -> Recipe:
+def shipped_recipe(task: str, size: str | None = None) -> DeepImcRecipe:
     """How the weights in models/ were made, at another size if one is named."""
     recipes = {
-        "exact": Recipe(
+        "exact": DeepImcRecipe(
             task="exact", size=SIZES["tiny"], ranges=RANGES["exact"], steps=8000, batch=512
         ),
-        "reported": Recipe(
+        "reported": DeepImcRecipe(
             task="reported", size=SIZES["medium"], ranges=RANGES["reported"], steps=9000, batch=256
         ),
     }

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from epiwhatif.networks.deepimc.features import CHANNELS, CONTEXT, TARGETS
 from epiwhatif.networks.deepimc.network import COMPONENTS, Array, Estimate, Network, forward
-from epiwhatif.networks.deepimc.recipe import Recipe
+from epiwhatif.networks.deepimc.recipe import DeepImcRecipe
 
 R0_WEIGHT, CONTACT_WEIGHT, CONSISTENCY_WEIGHT = 10.0, 4.0, 2.0
 
@@ -33,7 +33,7 @@ class Standardise(nn.Module):
 class DeepIMC(nn.Module):
     """Its layers name the weights and give their first values; `network.forward` uses them."""
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: DeepImcRecipe) -> None:
         super().__init__()
         self.recipe, size, task = recipe, recipe.size, recipe.task
         targets = len(TARGETS[task])

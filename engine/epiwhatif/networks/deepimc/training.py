@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from epiwhatif.core.errors import InputError
 from epiwhatif.networks.deepimc.outbreaks import examples
-from epiwhatif.networks.deepimc.recipe import Recipe
+from epiwhatif.networks.deepimc.recipe import DeepImcRecipe
 from epiwhatif.networks.deepimc.trainable import DeepIMC, loss
 from epiwhatif.networks.deepimc.weights import file_name, read_tensors, write_tensors
 
@@ -24,7 +24,7 @@ BATCHES_A_ROUND = 25
 WARM_UP_SHARE = 0.03
 
 
-def train(recipe: Recipe, folder: Path) -> Path:
+def train(recipe: DeepImcRecipe, folder: Path) -> Path:
     """Write the weights into `folder`, going on from a checkpoint there. Uses a GPU if any."""
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / file_name(recipe.task)
@@ -48,7 +48,7 @@ def train(recipe: Recipe, folder: Path) -> Path:
     return path
 
 
-def _simulated(recipe: Recipe, rounds: range) -> Iterator[list[Tensor]]:
+def _simulated(recipe: DeepImcRecipe, rounds: range) -> Iterator[list[Tensor]]:
     """Each round's examples, simulated a few rounds ahead on spare cores."""
 
     def simulate(number: int) -> list[Tensor]:
@@ -97,7 +97,7 @@ def _train_round(
     return float(torch.stack(losses).mean()), len(steps)
 
 
-def _learning_rate(recipe: Recipe, step: int) -> float:
+def _learning_rate(recipe: DeepImcRecipe, step: int) -> float:
     """A short rise and a straight fall to zero. Wider networks take smaller steps."""
     done = (step + 0.5) / recipe.steps
     return 0.03 / math.sqrt(recipe.size.hidden) * min(done / WARM_UP_SHARE, 1 - done)

@@ -14,14 +14,14 @@ from epiwhatif.core.paths import MODELS_FOLDER
 from epiwhatif.networks.deepimc.features import CHANNELS, CONTEXT, TARGETS, Inputs
 from epiwhatif.networks.deepimc.network import Array, Network
 from epiwhatif.networks.deepimc.posterior import ask
-from epiwhatif.networks.deepimc.recipe import FOLDER_VARIABLE, Recipe, Task
+from epiwhatif.networks.deepimc.recipe import FOLDER_VARIABLE, DeepImcRecipe, Task
 
 
 def file_name(task: Task) -> str:
     return f"deepimc-{task}.safetensors"
 
 
-def write_tensors(path: Path, tensors: Mapping[str, Array], recipe: Recipe) -> None:
+def write_tensors(path: Path, tensors: Mapping[str, Array], recipe: DeepImcRecipe) -> None:
     """An interruption leaves the previous file whole."""
     on_cpu = {name: tensor.numpy(force=True) for name, tensor in tensors.items()}
     partial = path.with_suffix(".partial")
@@ -29,12 +29,12 @@ def write_tensors(path: Path, tensors: Mapping[str, Array], recipe: Recipe) -> N
     partial.replace(path)
 
 
-def read_tensors(path: Path) -> tuple[dict[str, Array], Recipe]:
+def read_tensors(path: Path) -> tuple[dict[str, Array], DeepImcRecipe]:
     try:
         with safe_open(path, "numpy") as file:
             names = file.keys()
             tensors = {name: file.get_tensor(name) for name in names}
-            return tensors, Recipe.from_json((file.metadata() or {})["recipe"])
+            return tensors, DeepImcRecipe.from_json((file.metadata() or {})["recipe"])
     except (OSError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"{path} is missing or is not a DeepIMC file. Make it with `epiwhatif train-deepimc`."

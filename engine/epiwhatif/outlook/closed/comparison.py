@@ -13,7 +13,13 @@ from epiwhatif.core.notice import Notice
 from epiwhatif.core.outlook import LEVELS, quantiles
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.words import day_text
-from epiwhatif.epidemic.closed import Place, Records, log_likelihoods, no_response, run_outbreaks
+from epiwhatif.epidemic.closed import (
+    Enclosure,
+    Records,
+    log_likelihoods,
+    no_response,
+    run_outbreaks,
+)
 from epiwhatif.outlook.closed.controls import Control, Timing
 from epiwhatif.outlook.closed.setting import NO_RESPONSE, ClosedSetting
 from epiwhatif.outlook.days import Day, days_between, later
@@ -170,13 +176,13 @@ def _counted_cases(series: CaseSeries, setting: ClosedSetting) -> tuple[Day, Flo
     return as_day(series.labels([first])[0]), times - first, series.total_days - first
 
 
-def _place(setting: ClosedSetting, known: int, known_until: int) -> Place:
+def _place(setting: ClosedSetting, known: int, known_until: int) -> Enclosure:
     """Cases are infectious for a stretch whose middle is one generation time after infection."""
     disease = preset(setting.pathogen)
     generation, incubation = disease.generation_days.median, disease.delay_days.median
     latent = generation * disease.latent_share.median
     lead = max(incubation - latent, 0.0)
-    return Place(
+    return Enclosure(
         size=round(setting.size),
         unvaccinated=round(setting.size * (1 - setting.coverage)),
         immune_unvaccinated=float(setting.immune),
@@ -191,7 +197,7 @@ def _place(setting: ClosedSetting, known: int, known_until: int) -> Place:
 
 
 def _schedule(
-    setting: ClosedSetting, place: Place, first: Day, measures: Sequence[Control]
+    setting: ClosedSetting, place: Enclosure, first: Day, measures: Sequence[Control]
 ) -> Records:
     """A later measure of a kind takes over from an earlier one."""
     schedule = no_response(DAYS)
@@ -214,7 +220,7 @@ def _after(day: Day, measure: Control, notices: list[Notice]) -> Control:
 
 
 def _runs(
-    setting: ClosedSetting, place: Place, onsets: Floats | None, so_far: Records
+    setting: ClosedSetting, place: Enclosure, onsets: Floats | None, so_far: Records
 ) -> tuple[Floats, Ints, list[Notice]]:
     """Each run's R0 by spell, and its key. Counts resample the runs that explain them."""
     if onsets is None:

@@ -12,7 +12,7 @@ from epiwhatif.core.errors import InputError
 from epiwhatif.core.given import as_day
 from epiwhatif.core.series import When
 from epiwhatif.core.words import day_text, percent_words, plural
-from epiwhatif.epidemic.closed import Place, Records
+from epiwhatif.epidemic.closed import Enclosure, Records
 from epiwhatif.outlook.described import Described, Setting
 from epiwhatif.priors.vaccines import usual_vaccine
 
@@ -24,7 +24,7 @@ class Timing(NamedTuple):
 
     schedule: Records
     elapsed: Floats
-    place: Place
+    place: Enclosure
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +59,15 @@ class Control(Described, ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class IsolateCases(Control):
-    """A share of cases stay away from others, from `wait_days` after they fall ill."""
+    """A share of cases stay away from others, from `wait_days` after they fall ill.
+
+    Parameters
+    ----------
+    compliance
+        The share of cases who isolate.
+    wait_days
+        From falling ill to isolation.
+    """
 
     kind = "isolate-cases"
     title = "Isolate cases"
@@ -81,6 +89,11 @@ class Quarantine(Control):
     """The unvaccinated, or `everyone`, stay away until `days` after the last case among the rest.
 
     Whoever gets a catch-up dose counts as vaccinated once it has had time to work.
+
+    Parameters
+    ----------
+    compliance
+        The share of them who stay away.
     """
 
     kind = "quarantine"
@@ -105,7 +118,13 @@ class Quarantine(Control):
 
 @dataclass(frozen=True, kw_only=True)
 class CatchUp(Control):
-    """Doses for the unvaccinated only, given over `over_days`. They do not help the infected."""
+    """Doses for the unvaccinated only, given over `over_days`. They do not help the infected.
+
+    Parameters
+    ----------
+    efficacy, delay_days
+        The share whom a dose protects, and after how long. By default, the pathogen's vaccine's.
+    """
 
     kind = "catch-up"
     title = "Give catch-up doses"
@@ -142,6 +161,13 @@ class Prophylaxis(Control):
     """Antivirals or immune globulin, for the unvaccinated or `everyone`.
 
     It also stops infections of the `within_days` before, in people not yet infectious.
+
+    Parameters
+    ----------
+    uptake, efficacy
+        The share who take it, and the share of those whom it protects.
+    lasting_days
+        How long it protects.
     """
 
     kind = "prophylaxis"
@@ -169,7 +195,13 @@ class Prophylaxis(Control):
 
 @dataclass(frozen=True, kw_only=True)
 class ReduceContact(Control):
-    """Masks, hygiene, ventilation or keeping groups apart."""
+    """Masks, hygiene, ventilation or keeping groups apart.
+
+    Parameters
+    ----------
+    by
+        The share by which transmission falls, such as 0.3.
+    """
 
     kind = "reduce-contact"
     title = "Cut contact, as with masks or hygiene"

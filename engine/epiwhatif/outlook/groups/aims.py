@@ -1,6 +1,6 @@
 """Measures that aim at a setting or at groups, as levers for the whole population.
 
-Each measure pulls its own levers, as ever. They are then laid on the contacts or the people that
+Each measure sets its own levers, as ever. They are then laid on the contacts or the people that
 it aims at, and the model of groups says what that does to everybody.
 """
 
@@ -79,7 +79,7 @@ class _Aims:
             protection_waning=max(own.protection_waning for own in self.by_group),
         )
         for name in SEVERITIES if spread.shares.size else ():
-            if np.ptp(self.strata.risks[name]) or any(_pulls(own, name) for own in self.by_group):
+            if np.ptp(self.strata.risks[name]) or any(_alters(own, name) for own in self.by_group):
                 twin = np.einsum("gdn,gn->dn", spread.shares[TWIN], self._risk(name))
                 own = np.einsum("gdn,gn->dn", self.severe(spread, name), self._risk(name))
                 setattr(levers, name, ((own + 1e-30) / (twin + 1e-30)).T.astype(np.float64))
@@ -95,7 +95,7 @@ class _Aims:
         return np.broadcast_to(risk / risk.max(), self.strata.state[0].shape).astype(np.float32)
 
     def severe(self, spread: Spread, name: str) -> Floats:
-        if not any(_pulls(own, name) for own in self.by_group):
+        if not any(_alters(own, name) for own in self.by_group):
             return spread.shares[OWN]  # type: ignore[no-any-return]
         paths = _by_day([getattr(own, name) for own in self.by_group])
         return spread.shares[OWN] * paths.astype(np.float32)  # type: ignore[no-any-return]
@@ -149,7 +149,7 @@ def _settled(aims: _Aims, turnover: Floats | None = None) -> Levers:
     left = _by_day([own.left_unprotected() for own in aims.by_group])
     steady_groups(for_kernel(state[0]), aims.mixing(), left, turnover, spread)
     levers = aims.levers(spread)
-    if any(_pulls(own, "unprotected") for own in aims.by_group):
+    if any(_alters(own, "unprotected") for own in aims.by_group):
         daily = _by_day([own.unprotected for own in aims.by_group])
         before = state[0][:, None] * np.concatenate([left[:, :1] ** 0, left[:, :-1]], axis=1)
         levers.unprotected = ((before * daily).sum(axis=0) / before.sum(axis=0)).T
@@ -186,7 +186,7 @@ def split_world(
         spread,
     )
     levers = own.levers(spread)
-    if any(_pulls(group, "unprotected") for group in own.by_group):
+    if any(_alters(group, "unprotected") for group in own.by_group):
         levers.unprotected = spread.unprotected.T
     return Split(own, twin, spread, levers)
 
@@ -226,7 +226,7 @@ def _aimed(strata: Strata, blank: Levers, measures: Sequence[Measure]) -> _Aims:
             cells = people | (people[:, None] & (not isinstance(measure, FasterIsolation)))
             cells = cells & _settings(strata, measure)[:, None, None]
             for name in ("transmission", "infectious_time"):
-                if _pulls(levers, name):
+                if _alters(levers, name):
                     aims.on_contacts.append((cells, getattr(levers, name)))
     return aims
 
@@ -286,7 +286,7 @@ def _campaigns(strata: Strata, measure: Vaccinate) -> Iterator[tuple[Bools, Vacc
         wanted, waited = wanted * ~tier, waited + needed
 
 
-def _pulls(levers: Levers, name: str) -> bool:
+def _alters(levers: Levers, name: str) -> bool:
     return bool((getattr(levers, name) != 1).any())
 
 

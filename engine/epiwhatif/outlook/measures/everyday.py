@@ -25,7 +25,15 @@ class _InOneSetting(ReduceTransmission):
 
 @dataclass(frozen=True, kw_only=True)
 class CloseSchools(_InOneSetting):
-    """Contacts at school fall by a share, by default all of them."""
+    """Contacts at school fall by a share, by default all of them.
+
+    Parameters
+    ----------
+    by
+        The share. One value, or a pair (low, high) where it is uncertain.
+    start, end, taken, groups, ramp_days, fade_days
+        As for `ReduceTransmission`.
+    """
 
     kind = "close-schools"
     title = "Close schools"
@@ -48,7 +56,15 @@ class SchoolHolidays(CloseSchools):
 
 @dataclass(frozen=True, kw_only=True)
 class WorkFromHome(_InOneSetting):
-    """Contacts at work fall by a share."""
+    """Contacts at work fall by a share.
+
+    Parameters
+    ----------
+    by
+        The share. One value, or a pair (low, high) where it is uncertain.
+    start, end, taken, groups, ramp_days, fade_days
+        As for `ReduceTransmission`.
+    """
 
     kind = "work-from-home"
     title = "Work from home"
@@ -60,7 +76,15 @@ class WorkFromHome(_InOneSetting):
 
 @dataclass(frozen=True, kw_only=True)
 class Shield(ReduceTransmission):
-    """The contacts of `groups`, by default the over-65s, fall by a share outside the home."""
+    """The contacts of `groups`, by default the over-65s, fall by a share outside the home.
+
+    Parameters
+    ----------
+    by
+        The share. One value, or a pair (low, high) where it is uncertain.
+    start, end, taken, groups, ramp_days, fade_days
+        As for `ReduceTransmission`.
+    """
 
     kind = "shield"
     title = "Shield older people"

@@ -86,21 +86,22 @@ class Plan(Described):
         For beds, intensive care and deaths.
     outbreak
         What to start from when there is no data.
+    size_threshold
+        A total count. A small outbreak gets the chance of ending with no more.
+    groups
+        Who mixes with whom. Defaults stand in where a measure or the counts call for groups.
+    closed
+        A school, care home, shelter or ship, for `compare_closed`.
     """
 
     scenarios: tuple[Scenario, ...] = ()
     days: Annotated[float, Setting("Days ahead", "days", 730, least=7)] = 180
     threshold: Annotated[float | None, Setting("Alert threshold", "number", 1e10)] = None
-    """A count in one period, whose chance of being passed is wanted."""
     hospital: Hospital | None = None
     outbreak: Outbreak | None = None
-    """What to start from when there is no data."""
     size_threshold: Annotated[float | None, Setting("Outbreak size", "number", 1e10)] = None
-    """A total count. A small outbreak gets the chance of ending with no more."""
     groups: Groups | None = None
-    """Who mixes with whom. Defaults stand in where a measure or the counts call for groups."""
     closed: ClosedSetting | None = None
-    """A school, care home, shelter or ship, for `compare_closed`."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -10,7 +10,7 @@ from epiwhatif.outlook.days import days_between, later
 from epiwhatif.outlook.measures import Measure
 from epiwhatif.outlook.measures.levers import MULTIPLIERS, Levers
 from epiwhatif.outlook.plans.worlds import days_overtaken, shifted, was_taken
-from epiwhatif.outlook.replay.forward import pulled_levers
+from epiwhatif.outlook.replay.forward import levers_of
 from epiwhatif.outlook.replay.history import first_day, history
 
 _A_YEAR_ON = 366
@@ -88,7 +88,7 @@ def _what_it_adds(fit: Fit, measure: Measure, days: int) -> Notice:
 
 def _is_null(fit: Fit, measure: Measure, start: int) -> bool:
     """It would do nothing whenever it started."""
-    return _changes_nothing(pulled_levers(fit, _A_YEAR_ON, [shifted(measure, -start)]))
+    return _changes_nothing(levers_of(fit, _A_YEAR_ON, [shifted(measure, -start)]))
 
 
 def _changes_nothing(levers: Levers) -> bool:

@@ -13,14 +13,14 @@ from scipy.special import ndtri
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.distributions import Prior
 from epiwhatif.core.fit import Fit, Part
+from epiwhatif.core.outlook import even_levels
 from epiwhatif.core.state import State
 from epiwhatif.epidemic.past import past_transmission
 from epiwhatif.epidemic.simulate import simulate
 from epiwhatif.outlook.groups.groups import Groups
 from epiwhatif.outlook.groups.strata import strata_of
 from epiwhatif.outlook.measures import Measure
-from epiwhatif.outlook.replay.chance import strata as even_levels
-from epiwhatif.outlook.replay.forward import own_transmission, pulled_levers, rows_by_part
+from epiwhatif.outlook.replay.forward import levers_of, own_transmission, rows_by_part
 from epiwhatif.outlook.replay.history import first_day, last_seen_day, rt_change
 
 # The turn lies between the week that ends this long before the start, and the one this long after.
@@ -35,7 +35,7 @@ def with_credit_given(fit: Fit, taken: Sequence[Measure], groups: Groups | None)
     if not (start and population and fit.series.quantity.is_count and "reporting" in fit.priors):
         return fit
     strata = strata_of(fit, groups) if groups else None
-    change = rt_change(pulled_levers(fit, max(1, start + DAYS_AFTER), taken, start, strata))
+    change = rt_change(levers_of(fit, max(1, start + DAYS_AFTER), taken, start, strata))
     cut = -np.log(change[:, :DAYS_AFTER].min(axis=1).clip(0.01, 1))
     shown = np.clip((last_seen_day(fit) - start + 1) / DAYS_TO_SHOW, 0, 1)
     if not (cut * shown).any():

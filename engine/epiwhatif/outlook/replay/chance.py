@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from epiwhatif.core.arrays import Floats, Ints
+from epiwhatif.core.outlook import even_levels
 from epiwhatif.epidemic.compiled import for_kernel, inlined, kernel
 from epiwhatif.epidemic.vector_math import exp, log
 from epiwhatif.networks.forecaster.scores import even_scores
@@ -24,13 +25,9 @@ def generator(seed: int, purpose: str) -> np.random.Generator:
     return np.random.default_rng([seed, zlib.crc32(purpose.encode())])
 
 
-def strata(draws: int) -> Floats:
-    return (np.arange(draws) + 0.5) / draws
-
-
 def stratified(seed: int, purpose: str, draws: int) -> Floats:
     """A uniform number for each draw, one from each equal slice of 0 to 1."""
-    return generator(seed, purpose).permutation(strata(draws))
+    return generator(seed, purpose).permutation(even_levels(draws))
 
 
 def noisy_counts(means: Floats, dispersion: Floats, seed: int, purpose: str) -> Floats:

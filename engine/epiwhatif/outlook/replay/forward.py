@@ -56,7 +56,7 @@ def checked_measures(measures: Measure | Iterable[Measure] | None) -> tuple[Meas
     return listed  # type: ignore[return-value]
 
 
-def pulled_levers(
+def levers_of(
     fit: Fit, days: int, measures: Sequence[Measure], first: int = 0, strata: Strata | None = None
 ) -> Levers:
     """Of measures aimed at a setting or at groups, it takes the effect with today's immunity."""

@@ -22,7 +22,7 @@ from epiwhatif.outlook.fitted import parameter
 from epiwhatif.outlook.groups.strata import Strata
 from epiwhatif.outlook.measures import Measure
 from epiwhatif.outlook.measures.levers import SEVERITIES, Levers
-from epiwhatif.outlook.replay.forward import own_transmission, pulled_levers, rows_by_part, stacked
+from epiwhatif.outlook.replay.forward import levers_of, own_transmission, rows_by_part, stacked
 
 # Undoing a measure multiplies transmission by at most one over this.
 LEAST_LEFT = 0.05
@@ -41,7 +41,7 @@ AFTER_DAYS, LEAST_AFTER_DAYS = (7, 28), 5
 
 
 @dataclass(frozen=True, kw_only=True)
-class History:
+class ReplayedPast:
     """A world at the end of the data."""
 
     levers: Levers
@@ -60,7 +60,7 @@ class EffectSeen(NamedTuple):
 def first_day(fit: Fit, measures: Sequence[Measure]) -> int:
     """The earliest start in the past that the fit reaches back to, or else 0."""
     starts = (fit.series.day_of(measure.start) - fit.series.total_days for measure in measures)
-    followed = min(part.infections.shape[1] for part in fit.parts)
+    followed = fit.past_days
     return min(0, max(min(starts, default=0), 2 - followed))
 
 
@@ -70,13 +70,13 @@ def history(
     measures: Sequence[Measure],
     taken: Sequence[Measure],
     strata: Strata | None = None,
-) -> History:
+) -> ReplayedPast:
     """Of the world with `measures`, given that the counts come from the one with `taken`."""
     if not (measures or taken):
-        return History(levers=Levers(fit=fit, days=days))
-    early, followed = _early_days(fit), min(part.infections.shape[1] for part in fit.parts)
+        return ReplayedPast(levers=Levers(fit=fit, days=days))
+    early, followed = _early_days(fit), fit.past_days
     past = min(1 + early - first_day(fit, [*measures, *taken]), followed - 1)
-    own, real = (pulled_levers(fit, days, listed, -past, strata) for listed in (measures, taken))
+    own, real = (levers_of(fit, days, listed, -past, strata) for listed in (measures, taken))
     last_seen = past + last_seen_day(fit)
     real_change = rt_change(real)
     held = _held(fit, np.maximum(real_change, LEAST_LEFT), past, last_seen)
@@ -117,7 +117,9 @@ def history(
     )
     for name, path in severities.items():
         setattr(levers, name, path[:, past:])
-    return History(levers=levers, severities={n: path[:, :past] for n, path in severities.items()})
+    return ReplayedPast(
+        levers=levers, severities={n: path[:, :past] for n, path in severities.items()}
+    )
 
 
 def _rise_unseen(risk: Floats, change: Floats, held: Floats, shown: Ints) -> Floats:
@@ -132,10 +134,10 @@ def effect_seen(
 ) -> EffectSeen | None:
     """How far transmission fell after the first start. None if the counts cannot say."""
     start = first_day(fit, taken)
-    before = min(fit.series.total_days, *(part.rt.shape[1] for part in fit.parts)) + start
+    before = min(fit.series.total_days, fit.past_days) + start
     if before < _early_days(fit) + LEAST_AFTER_DAYS or not start:
         return None
-    change = rt_change(pulled_levers(fit, 1, taken, start, strata))[:, :-1]
+    change = rt_change(levers_of(fit, 1, taken, start, strata))[:, :-1]
     strength, since = np.abs(change.mean(axis=0) - 1), np.arange(-start)
     chosen = (AFTER_DAYS[0] <= since) & (since < AFTER_DAYS[1])
     chosen &= start + since <= np.median(last_seen_day(fit))

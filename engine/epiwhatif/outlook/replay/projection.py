@@ -18,13 +18,13 @@ from epiwhatif.outlook.plans.worlds import World
 from epiwhatif.outlook.replay.forward import (
     chance_parts,
     check_population,
+    levers_of,
     own_transmission,
-    pulled_levers,
     replay,
     rows_by_part,
     stacked,
 )
-from epiwhatif.outlook.replay.history import History, history
+from epiwhatif.outlook.replay.history import ReplayedPast, history
 from epiwhatif.outlook.replay.reports import counts_between, in_own_unit, with_noise
 from epiwhatif.outlook.replay.stochastic import growth_rate
 from epiwhatif.outlook.results.bounds import within_population
@@ -49,7 +49,7 @@ def whole_periods(fit: Fit, days: int) -> Ints:
 def past_periods(fit: Fit, since: int) -> Ints:
     """The edges of the series' last periods, from the one that holds the past day `since`."""
     edges = fit.series.edges - fit.series.total_days
-    edges = edges[edges >= -min(part.infections.shape[1] for part in fit.parts)]
+    edges = edges[edges >= -fit.past_days]
     return np.asarray(edges[max(int(np.searchsorted(edges, since, side="right")) - 1, 0) :])
 
 
@@ -71,7 +71,7 @@ class Projection:
         unaided: bool = True,
         stochastic: bool | None = None,
         strata: Strata | None = None,
-        past: History | None = None,
+        past: ReplayedPast | None = None,
     ) -> None:
         """`past` saves time. It must be that of a projection whose measures differ only ahead."""
         first = fit.series.day_after
@@ -90,7 +90,7 @@ class Projection:
         coming = [measure for measure in world.measures if measure not in begun]
         check_population(fit, coming)
         self._aimed, self._begun = aimed_among(coming, strata), aimed_among(begun, strata)
-        self.levers = pulled_levers(self.fit, days, [m for m in coming if m not in self._aimed])
+        self.levers = levers_of(self.fit, days, [m for m in coming if m not in self._aimed])
         if begun or taken:
             self.levers = self.levers.times(past.levers)
         self._unaimed, self._unaided = self.levers, unaided

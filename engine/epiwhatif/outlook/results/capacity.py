@@ -22,7 +22,7 @@ from epiwhatif.outlook.measures import Measure, ReduceTransmission
 from epiwhatif.outlook.plans.plan import Plan
 from epiwhatif.outlook.plans.worlds import brought_forward, real_world, world_with
 from epiwhatif.outlook.replay.attribution import with_credit_given
-from epiwhatif.outlook.replay.history import History
+from epiwhatif.outlook.replay.history import ReplayedPast
 from epiwhatif.outlook.replay.projection import Projection, usable_days
 from epiwhatif.outlook.results.comparison import starting_fit
 from epiwhatif.outlook.results.figures import Figure, passing
@@ -53,7 +53,7 @@ class Answer:
     """If it is over capacity today: when that ends with no cut, and with the strongest tried."""
 
 
-class CapacitySearch:
+class CutSearch:
     """Tries cuts in transmission that last `lasting_days`, or to the end, on top of `others`.
 
     The measures that the plan says were taken are in force too, as they are in its scenarios.
@@ -82,7 +82,7 @@ class CapacitySearch:
         self.others = brought_forward(others, self.fit.series.day_after)
         self.taken = real_world(plan, self.fit.series.day_after).taken
         self.days = usable_days(self.fit, plan.days)
-        self._past: History | None = None
+        self._past: ReplayedPast | None = None
         groups = plan.groups_on(self.fit.series)
         self._start = with_credit_given(self.fit, self.taken, groups)
         self.strata = strata_of(self._start, groups) if groups else None

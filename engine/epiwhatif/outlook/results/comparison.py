@@ -34,10 +34,10 @@ from epiwhatif.outlook.results.figures import (
     Figure,
     beside_no_change,
     capacity_without,
-    context,
     differences,
     effects,
     figures,
+    fit_facts,
 )
 from epiwhatif.outlook.results.outcomes import Summary, bands, summarise
 
@@ -181,7 +181,7 @@ def compare(
         )
 
     no_change = shared(real, first_day(start, real.taken))
-    known = recall("scenario context", (start, days), lambda: context(start, days))
+    known = recall("scenario context", (start, days), lambda: fit_facts(start, days))
     forecast = recall(
         "forecast apart",
         (start, days, real, groups),

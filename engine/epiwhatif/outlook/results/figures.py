@@ -42,7 +42,7 @@ class Figure:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Context:
+class FitFacts:
     """What the figures of all scenarios need to know of the fit."""
 
     days: int
@@ -62,14 +62,14 @@ class Context:
         return "count" if self.is_count else "level"
 
 
-def context(fit: Fit, days: int) -> Context:
+def fit_facts(fit: Fit, days: int) -> FitFacts:
     series, priors, edges = fit.series, fit.settings.priors, whole_periods(fit, days)
     scale = edges[1] / np.diff(series.edges) if series.period == "irregular" else 1
     recent = series.edges[1:] > series.total_days - WAVE_DAYS
     smooth = replace(fit, parts=tuple(replace(part, weekday=None) for part in fit.parts))
     fitted = fitted_counts(smooth) * (scale if series.quantity.adds_over_time else 1)
     withheld = "" if "immune" in priors else NEEDS_IMMUNE
-    return Context(
+    return FitFacts(
         days=days,
         last_days=(int(edges[1]) - 1, int(edges[-1]) - 1),
         highest_so_far=np.nanmax(fitted[:, recent], axis=1, initial=0),
@@ -87,7 +87,7 @@ def _present_outbreak(series: CaseSeries) -> float:
     return float(np.nansum(series.counts[busy[quiet[-1] + 1] if len(quiet) else 0 :]))
 
 
-def figures(summary: Summary, known: Context, size_limit: float | None) -> dict[str, Figure]:
+def figures(summary: Summary, known: FitFacts, size_limit: float | None) -> dict[str, Figure]:
     """Those of one world by itself."""
     values, each = summary.values, known.unit
     found = (
@@ -124,7 +124,7 @@ def figures(summary: Summary, known: Context, size_limit: float | None) -> dict[
     return found
 
 
-def differences(summary: Summary, other: Summary, known: Context, since: int) -> dict[str, Figure]:
+def differences(summary: Summary, other: Summary, known: FitFacts, since: int) -> dict[str, Figure]:
     """What a world averts beside the `other`, from the day `since` to the end."""
 
     def totals(world: Summary, name: str) -> Floats:
@@ -155,7 +155,7 @@ def differences(summary: Summary, other: Summary, known: Context, since: int) ->
     return found
 
 
-def beside_no_change(summary: Summary, no_change: Summary, known: Context) -> dict[str, Figure]:
+def beside_no_change(summary: Summary, no_change: Summary, known: FitFacts) -> dict[str, Figure]:
     """For a scenario that alters a taken measure, or adds to it: what that alone averts."""
     averted = no_change.values["cases"] - summary.values["cases"]
     by_day = 1 if known.is_count else known.days
@@ -184,7 +184,7 @@ def interval(values: Floats, unit: Unit = "count", chance: float | None = None) 
     return Figure(unit=unit, median=median, low=low, high=high, chance=chance)
 
 
-def _peak_day(sizes: Floats, days: Floats, known: Context) -> Figure:
+def _peak_day(sizes: Floats, days: Floats, known: FitFacts) -> Figure:
     """The chance that the peak is still ahead, and its day in the draws in which it is."""
     ahead = sizes > known.highest_so_far
     if known.population == np.inf and ahead.mean() >= LEAST_CHANCE_TO_DATE:
@@ -194,7 +194,7 @@ def _peak_day(sizes: Floats, days: Floats, known: Context) -> Figure:
     return passing(np.where(ahead, days, np.inf))
 
 
-def _attack_rate(coming: Floats, known: Context) -> Figure:
+def _attack_rate(coming: Floats, known: FitFacts) -> Figure:
     if known.attack_withheld:
         return Figure(unit="share", note=known.attack_withheld)
     return interval(attack_rate(known.infected_so_far, coming, known.population), "share")

@@ -77,7 +77,7 @@ def _counted(saved: SavedScenario) -> str:
     series, settings = saved.outlook.fit.series, saved.outlook.fit.settings
     virus = f"{preset(settings.pathogen).label}: " if settings.pathogen else ""
     among = f", among {settings.population:,.0f} people" if settings.population else ""
-    last = day_text(series.table["end"].iloc[-1])
+    last = day_text(series.last_end)
     return capitalised(f"{virus}{subject(series)}{among}, as reported up to {last}.")
 
 

@@ -11,19 +11,21 @@ from epiwhatif.api.work.updates import match, obstacle
 from epiwhatif.cases.choices import Choices
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.notice import Notice
+from epiwhatif.core.outlook import band_table
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.words import (
+    amount_text,
     day_text,
     period_name,
     plural,
-    rounded,
+    reported_text,
 )
 from epiwhatif.outlook.forecast import forecast
 from epiwhatif.outlook.plans.plan import Plan
 from epiwhatif.outlook.plans.worlds import brought_forward, still_proposed
 from epiwhatif.outlook.results.comparison import compare
 from epiwhatif.report.documents.saved import MAX_TITLE_LENGTH, SavedScenario, as_scenario
-from epiwhatif.report.documents.tables import band_table, forecast_table
+from epiwhatif.report.documents.tables import forecast_table
 from epiwhatif.scoring.origins import Origin, outcomes
 
 if TYPE_CHECKING:
@@ -85,7 +87,7 @@ def updated(saved: SavedScenario, analysis: Analysis) -> SavedScenario:
 
 def date_in_title(series: CaseSeries) -> str:
     """It tells one week's scenario from the next."""
-    return f", to {day_text(series.table['end'].iloc[-1])}"
+    return f", to {day_text(series.last_end)}"
 
 
 def hindsight(saved: SavedScenario, series: CaseSeries) -> pd.DataFrame:
@@ -114,8 +116,8 @@ def _periods_seen(saved: SavedScenario, series: CaseSeries) -> int:
         raise InputError("Give the new counts as a CaseSeries: pass the file to read_cases first.")
     if reason := obstacle(old, series):
         raise InputError(reason)
-    last = old.table["end"].iloc[-1]
-    if series.table["end"].iloc[-1] <= last:
+    last = old.last_end
+    if series.last_end <= last:
         raise InputError(f"This file has nothing after {day_text(last)}, where the scenario ends.")
     seen = np.flatnonzero(series.table["end"] == last)
     if not len(seen):
@@ -135,14 +137,20 @@ def verdict(saved: SavedScenario, series: CaseSeries) -> str:
             "The new counts are missing or still incomplete, so the forecast cannot be judged yet."
         )
     rows, draws = table[known], saved.outlook.draws[:, known]
-    span = plural(len(rows), period_name(series))
-    if series.prevalence:
-        reported, expected = rows["reported"].iloc[-1], draws[:, -1]
-        fact = f"On {day_text(rows['end'].iloc[-1])}, {reported:,.0f} people were ill."
+    span, quantity = plural(len(rows), period_name(series)), series.quantity
+    if quantity.adds_over_time:
+        expected = draws.sum(axis=1)
+        fact = f"Over the {span} since, {rows['reported'].sum():,.0f} were reported."
     else:
-        reported, expected = rows["reported"].sum(), draws.sum(axis=1)
-        fact = f"Over the {span} since, {reported:,.0f} were reported."
-    low, middle, high = (rounded(value, 3) for value in np.quantile(expected, [0.025, 0.5, 0.975]))
+        expected, day = draws[:, -1], day_text(rows["end"].iloc[-1])
+        latest = reported_text(rows["reported"].iloc[-1], quantity)
+        fact = (
+            f"On {day}, {latest} people were ill."
+            if series.prevalence
+            else f"The value reported for {day} was {latest}."
+        )
+    ends = np.quantile(expected, [0.025, 0.5, 0.975])
+    low, middle, high = (amount_text(value, quantity, 3) for value in ends)
     if saved.outlook.fit.is_point_estimate:
         return f"{fact} The saved curve gave {middle}."
     inside = rows["reported"].between(rows["low95"], rows["high95"]).sum()

@@ -35,7 +35,6 @@ class SavedScenario:
 
     title: str
     outlook: Outlook
-    """Its fit holds the counts, the settings and the draws."""
     whatifs: Comparison | None = None
     headline: Headline | None = None
     """The words that the analyst saw. A what-if without data has none."""

@@ -1,23 +1,12 @@
 """Results as tables. Nothing here imports a chart library, so commands start quickly."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from epiwhatif.api.questions.nowcast import nowcast
 from epiwhatif.api.questions.reproduction import latest_rt
-from epiwhatif.core.arrays import Floats
 from epiwhatif.core.fit import Fit
-from epiwhatif.core.outlook import Outlook, quantiles
-from epiwhatif.scoring.scores import BANDS
-
-
-def band_table(ends: Sequence[Any] | pd.Index, draws: Floats) -> pd.DataFrame:
-    """`end` and the columns of BANDS, from draws of shape (draws, periods)."""
-    levels = quantiles(draws, list(BANDS.values()))
-    return pd.DataFrame({"end": ends, **dict(zip(BANDS, levels, strict=True))})
+from epiwhatif.core.outlook import BANDS, Outlook, band_table
 
 
 def forecast_table(outlook: Outlook) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from epiwhatif.core.outlook import Outlook
+from epiwhatif.core.outlook import BANDS, Outlook
 from epiwhatif.core.quantity import Quantity
 from epiwhatif.core.words import capitalised, subject
 from epiwhatif.outlook.results.comparison import Comparison
@@ -18,7 +18,6 @@ from epiwhatif.report.forecast.forecast_chart import rt_table
 from epiwhatif.report.whatif.findings import findings
 from epiwhatif.report.whatif.outcomes import outcome_words
 from epiwhatif.report.whatif.scenario_views import is_chance, scenario_numbers, view_title, views
-from epiwhatif.scoring.scores import BANDS
 
 _RANGES = "A 95% range should hold the outcome 19 times in 20, and a 50% range half of the time."
 _ORDER = ("median", "low50", "high50", "low95", "high95")

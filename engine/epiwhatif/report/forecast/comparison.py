@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from epiwhatif.core.outlook import Outlook
+from epiwhatif.core.outlook import Outlook, band_table
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.words import (
     capitalised,
@@ -16,7 +16,6 @@ from epiwhatif.core.words import (
 from epiwhatif.outlook.fitted import fitted_counts
 from epiwhatif.priors.wording import number_text
 from epiwhatif.report import theme
-from epiwhatif.report.documents.tables import band_table
 from epiwhatif.report.forecast import fan
 
 _PAST_PERIODS = 200

@@ -7,9 +7,8 @@ import pandas as pd
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.fit import Fit, Part
+from epiwhatif.core.outlook import band_table
 from epiwhatif.epidemic.past import past_states
-from epiwhatif.report.documents.tables import band_table
-from epiwhatif.report.forecast.fan import fan_chart
 from epiwhatif.report.theme import FORECAST
 
 LABELS = ("Susceptible", "Exposed", "Infectious", "Recovered or immune")
@@ -21,7 +20,7 @@ def compartment_bands(fit: Fit) -> dict[str, pd.DataFrame]:
     if fit.settings.population is None:
         raise InputError("Give the population to see how many are susceptible and recovered.")
     total_days = fit.series.total_days
-    days = min(total_days, *(part.infections.shape[1] for part in fit.parts))
+    days = min(total_days, fit.past_days)
     ago = np.arange(0, days, -(-days // _MOST_POINTS))[::-1]
     people = np.hstack([_people(p, fit.settings.population)[..., -1 - ago] for p in fit.parts])
     ends = fit.series.labels(total_days - 1 - ago)
@@ -30,10 +29,6 @@ def compartment_bands(fit: Fit) -> dict[str, pd.DataFrame]:
         for label, draws in zip(LABELS, people, strict=True)
         if label != "Exposed" or draws.any()
     }
-
-
-def compartment_chart(bands: dict[str, pd.DataFrame]) -> alt.LayerChart:
-    return fan_chart(bands, y_title="People")
 
 
 def contact_ridge(fit: Fit) -> pd.DataFrame | None:

@@ -102,7 +102,7 @@ def overlay_table(
 def _same_week(series: CaseSeries, curve: EarlierOutbreak) -> int | None:
     if not series.dated or curve.day_of_year is None:
         return None
-    first = round((series.table["end"].iloc[-1].day_of_year - curve.day_of_year) % 365 / 7)
+    first = round((series.last_end.day_of_year - curve.day_of_year) % 365 / 7)
     weeks = np.arange(first, len(curve.totals), 52.18).round().astype(int)
     weeks = weeks[weeks < len(curve.totals)]
     return int(weeks[-1]) if len(weeks) else None

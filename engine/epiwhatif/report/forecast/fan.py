@@ -9,13 +9,13 @@ import pandas as pd
 from altair.utils.schemapi import disable_debug_mode
 
 from epiwhatif.core.arrays import Floats
+from epiwhatif.core.outlook import BANDS
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.words import (
     capitalised,
     period_name,
 )
 from epiwhatif.report import theme
-from epiwhatif.scoring.scores import BANDS
 
 # Altair otherwise checks each piece against its schema as it is made, as well as the whole.
 disable_debug_mode()
@@ -74,10 +74,10 @@ def time_axis(table: pd.DataFrame, field: str = "end", ticks: int = 8) -> alt.X:
     return alt.X(f"{field}:T", title=None, axis=axis)
 
 
-def time_tooltip(table: pd.DataFrame, field: str = "end", title: str = "Ending") -> alt.Tooltip:
-    if pd.api.types.is_datetime64_any_dtype(table[field]):
-        return alt.Tooltip(f"{field}:T", title=title, format="%a %-d %b %Y")
-    return alt.Tooltip(f"{field}:Q", title="Day")
+def time_tooltip(table: pd.DataFrame) -> alt.Tooltip:
+    if pd.api.types.is_datetime64_any_dtype(table["end"]):
+        return alt.Tooltip("end:T", title="Ending", format="%a %-d %b %Y")
+    return alt.Tooltip("end:Q", title="Day")
 
 
 def legend_colours(colours: dict[str, str]) -> alt.Color:
@@ -142,19 +142,10 @@ def count_layer(
 
 
 def fan_chart(
-    fans: dict[str, pd.DataFrame],
-    series: CaseSeries | None = None,
-    y_title: str | None = None,
-    number_format: str = ",.0f",
+    fans: dict[str, pd.DataFrame], y_title: str, number_format: str = ",.0f"
 ) -> alt.LayerChart:
-    """A named fan for each `band_table`, over the counts of `series` if it is given."""
+    """A named fan for each `band_table`."""
     bands = pd.concat([table.assign(label=name) for name, table in fans.items()])
-    colours = {name: theme.PALETTE[k % 7] for k, name in enumerate(fans)}
-    counts = bands.iloc[:0] if series is None else count_table(series).assign(label="Reported")
-    title = y_title or ("" if series is None else count_title(series))
-    colour = legend_colours(colours if series is None else {"Reported": theme.COUNTS, **colours})
-    x = time_axis(pd.concat([bands[["end"]], counts[["end"]]]))
-    layers = fan_layers(bands, x, title, colour, number_format)
-    if series is not None:
-        layers.append(count_layer(counts, x, title, colour))
+    colour = legend_colours(dict(zip(fans, theme.PALETTE, strict=False)))
+    layers = fan_layers(bands, time_axis(bands), y_title, colour, number_format)
     return alt.LayerChart(layer=layers, height=theme.CHART_HEIGHT)

@@ -7,12 +7,12 @@ import pandas as pd
 from epiwhatif.api.questions.nowcast import incomplete_periods, nowcast
 from epiwhatif.api.questions.reproduction import last_informed_day
 from epiwhatif.core.fit import Fit
-from epiwhatif.core.outlook import Outlook
+from epiwhatif.core.outlook import BANDS, Outlook, band_table
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.words import number_format
 from epiwhatif.outlook.fitted import fitted_counts, fitted_rt
 from epiwhatif.report import theme
-from epiwhatif.report.documents.tables import band_table, forecast_table, nowcast_table
+from epiwhatif.report.documents.tables import forecast_table, nowcast_table
 from epiwhatif.report.forecast.fan import (
     count_layer,
     count_table,
@@ -25,7 +25,6 @@ from epiwhatif.report.forecast.fan import (
     translucent,
     weekly_factors,
 )
-from epiwhatif.scoring.scores import BANDS
 
 RECENT_DAYS = {"day": 126, "month": 730}
 RECENT_DAYS_OTHERWISE = 280

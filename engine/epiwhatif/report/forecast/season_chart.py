@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 
 from epiwhatif.api.questions.season import Season
+from epiwhatif.core.outlook import band_table
 from epiwhatif.core.words import number_format
 from epiwhatif.report import theme
-from epiwhatif.report.documents.tables import band_table
 from epiwhatif.report.forecast import fan
 
 OUTLOOK, OLDER = "Outlook: median, 50% and 95% ranges", "Older seasons"

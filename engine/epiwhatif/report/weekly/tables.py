@@ -5,10 +5,10 @@ import pandas as pd
 
 from epiwhatif.api.weekly.beds import BedNeed
 from epiwhatif.api.weekly.summary import SectionWeek
+from epiwhatif.core.outlook import BANDS
 from epiwhatif.core.quantity import Quantity
 from epiwhatif.core.words import capitalised, short_day_text
 from epiwhatif.report.documents.readable import HEADINGS, shortened, unit_words
-from epiwhatif.scoring.scores import BANDS
 
 NOTABLY_LATE = 0.05
 PERCENTAGES = ("Chance that the peak has passed",)

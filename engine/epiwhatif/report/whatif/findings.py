@@ -4,7 +4,7 @@ from epiwhatif.core.words import capitalised, chance_words, day_text, percent_wo
 from epiwhatif.outlook.days import Day, later
 from epiwhatif.outlook.measures import Vaccinate
 from epiwhatif.outlook.plans.worlds import real_world
-from epiwhatif.outlook.results.capacity import Answer, CapacitySearch
+from epiwhatif.outlook.results.capacity import Answer, CutSearch
 from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.outlook.results.figures import NEEDS_POPULATION, STILL_RISING, Figure
 from epiwhatif.report.whatif.outcomes import (
@@ -278,7 +278,7 @@ def _free_again(free: Figure, first: Day, days: int) -> str:
     return words
 
 
-def cut_sentence(search: CapacitySearch, answer: Answer) -> str:
+def cut_sentence(search: CutSearch, answer: Answer) -> str:
     if answer.measure is None:
         return _no_measure(
             search, answer, "No cut from that day is enough, even of 100%", "a cut of 100%"
@@ -287,7 +287,7 @@ def cut_sentence(search: CapacitySearch, answer: Answer) -> str:
     return f"The smallest cut that {_goal(search)} is {cut}.{_caveat(answer)}"
 
 
-def start_sentence(search: CapacitySearch, answer: Answer, by: float) -> str:
+def start_sentence(search: CutSearch, answer: Answer, by: float) -> str:
     cut = f"cut of {percent_words(by)}"
     if answer.measure is None:
         return _no_measure(
@@ -297,7 +297,7 @@ def start_sentence(search: CapacitySearch, answer: Answer, by: float) -> str:
     return f"The latest start at which a {cut} {_goal(search)} is {day}.{_caveat(answer)}"
 
 
-def _goal(search: CapacitySearch) -> str:
+def _goal(search: CutSearch) -> str:
     surely = f"with a chance of {percent_words(search.probability)}"
     return (
         f"keeps {WARDS[search.ward]} within {search.capacity:,.0f} for {search.days} days "
@@ -305,7 +305,7 @@ def _goal(search: CapacitySearch) -> str:
     )
 
 
-def _no_measure(search: CapacitySearch, answer: Answer, failure: str, strongest: str) -> str:
+def _no_measure(search: CutSearch, answer: Answer, failure: str, strongest: str) -> str:
     if answer.free_again:
         first = search.fit.series.day_after
         without, cut = (_free_again(free, first, search.days) for free in answer.free_again)

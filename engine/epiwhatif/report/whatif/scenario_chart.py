@@ -47,7 +47,7 @@ _COLOURS = [theme.BLUE, theme.GREEN, theme.PURPLE, theme.ORANGE, theme.VERMILION
 _OWN_COLOURS = {REPORTED: theme.COUNTS, NO_CHANGE: theme.GREY, FORECAST: "#9C7A5B"}
 
 
-class Reading(NamedTuple):
+class Readout(NamedTuple):
     """The numbers for a pointer between `left` and `right`, in percent of the plot's width."""
 
     left: float
@@ -173,7 +173,7 @@ def _peaks(
 
 def readings(
     comparison: Comparison, view: str = "cases", focus: str | None = None
-) -> list[Reading]:
+) -> list[Readout]:
     """The chart's numbers on days spread along it: each line's median and 95% range."""
     lines, _ = _shown(comparison, view, focus)
     past_days, counts = recent_counts(
@@ -200,7 +200,7 @@ def readings(
 
     places = _Frame(every[0], every[-1], 1).x(every[chosen])
     edges = [0.0, *((places[1:] + places[:-1]) / 2).tolist(), 100.0]
-    return list(map(Reading, edges, places.tolist(), edges[1:], map(text, chosen.tolist())))
+    return list(map(Readout, edges, places.tolist(), edges[1:], map(text, chosen.tolist())))
 
 
 def _stroke(name: str, scenarios: list[str], focus: str | None) -> Markup:

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from epiwhatif.store.database import remove, transaction
+from epiwhatif.store.database import remove, scalar, transaction
 from epiwhatif.store.hosting import SIGN_IN_SECONDS, Hosting, derived_secret
 from epiwhatif.store.people.visitors import CLAIMS
 from epiwhatif.store.tables import sign_ins
@@ -28,17 +28,12 @@ def begin_sign_in(claims: Mapping[str, Any], id_token: str) -> str:
 
 
 def claims_of(key: str) -> dict[str, Any] | None:
-    with transaction() as connection:
-        claims: dict[str, Any] | None = connection.scalar(
-            sa.select(sign_ins.c.claims).where(_is(key))
-        )
-    return claims
+    return scalar(sa.select(sign_ins.c.claims).where(_is(key)))
 
 
 def end_sign_in(key: str) -> str | None:
     """Returns its ID token."""
-    with transaction() as connection:
-        id_token: str | None = connection.scalar(sa.select(sign_ins.c.id_token).where(_is(key)))
+    id_token: str | None = scalar(sa.select(sign_ins.c.id_token).where(_is(key)))
     remove(sign_ins.delete().where(_is(key)))
     return id_token
 

@@ -39,14 +39,10 @@ def require_space(connection: sa.Connection, visitor: Visitor, size: int) -> Non
 
 
 def used_bytes(connection: sa.Connection, owner_prefix: str) -> int:
-    return sum(
-        int(
-            connection.scalar(
-                sa.select(sa.func.sum(table.c.size + _ROW_BYTES)).where(
-                    table.c.owner.startswith(owner_prefix)
-                )
-            )
-            or 0
+    totals = (
+        sa.select(sa.func.sum(table.c.size + _ROW_BYTES)).where(
+            table.c.owner.startswith(owner_prefix)
         )
         for table in (scenarios, analyses, drafts, reports, report_weeks)
     )
+    return sum(int(connection.scalar(total) or 0) for total in totals)

@@ -15,10 +15,10 @@ from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.words import capitalised, subject
 from epiwhatif.report.documents.hindsight import date_in_title
 from epiwhatif.store.archive import pack, unpack
-from epiwhatif.store.database import remove, transaction
+from epiwhatif.store.database import fetch, remove, transaction
 from epiwhatif.store.people.space import DAY_SECONDS, require_space
 from epiwhatif.store.people.visitors import Visitor
-from epiwhatif.store.tables import analyses
+from epiwhatif.store.tables import analyses, unexpired
 from epiwhatif.store.work.drafts import expiry_for
 from epiwhatif.store.work.merging import merged, same
 
@@ -26,7 +26,7 @@ UNDO_DAYS = 30
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Record:
+class StoredAnalysis:
     """An analysis as the store holds it. Version 0 has not been stored yet."""
 
     id: str = field(default_factory=lambda: secrets.token_hex(8))
@@ -52,15 +52,16 @@ def list_analyses(visitor: Visitor) -> list[Listing]:
     """The latest changed first, with those whose deletion can still be undone."""
     columns = analyses.c["id", "name", "summary", "updated_at", "deleted"]
     query = sa.select(*columns).where(_of(visitor)).order_by(analyses.c.updated_at.desc())
-    with transaction() as connection:
-        rows = connection.execute(query).all()
+    rows = fetch(query)
     return [
         Listing(id_, name, summary, dt.datetime.fromtimestamp(seconds, dt.UTC), deleted)
         for id_, name, summary, seconds, deleted in rows
     ]
 
 
-def load_analysis(visitor: Visitor, analysis_id: str, held: Record | None = None) -> Record | None:
+def load_analysis(
+    visitor: Visitor, analysis_id: str, held: StoredAnalysis | None = None
+) -> StoredAnalysis | None:
     """None if this visitor has none of that id. `held` comes back if it is still the latest."""
     with transaction() as connection:
         return _load(connection, visitor, analysis_id, held)
@@ -69,15 +70,15 @@ def load_analysis(visitor: Visitor, analysis_id: str, held: Record | None = None
 def save_analysis(
     visitor: Visitor,
     analysis: Analysis,
-    base: Record | None = None,
+    base: StoredAnalysis | None = None,
     view: Mapping[str, Any] | None = None,
-) -> tuple[Record, bool]:
+) -> tuple[StoredAnalysis, bool]:
     """Store the edits made since `base`, on top of any that others stored meanwhile.
 
     Without `base` it is a new analysis. `view` holds the entries that changed. Returns what is now
     stored, and whether the edits were left out because they clash with the others.
     """
-    base, clashed = base or Record(), False
+    base, clashed = base or StoredAnalysis(), False
     with transaction(write=True) as connection:
         latest = _load(connection, visitor, base.id, base) or base
         try:
@@ -117,7 +118,7 @@ def summary(series: CaseSeries) -> str:
     return capitalised(subject(series)) + date_in_title(series)
 
 
-def row_of(record: Record, owner: str, expires_at: float | None) -> dict[str, Any]:
+def row_of(record: StoredAnalysis, owner: str, expires_at: float | None) -> dict[str, Any]:
     analysis, series = record.analysis, record.analysis.fitted_series
     content = pack("analysis", [analysis, record.view])
     return {
@@ -135,15 +136,15 @@ def row_of(record: Record, owner: str, expires_at: float | None) -> dict[str, An
 
 
 def _load(
-    connection: sa.Connection, visitor: Visitor, analysis_id: str, held: Record | None
-) -> Record | None:
+    connection: sa.Connection, visitor: Visitor, analysis_id: str, held: StoredAnalysis | None
+) -> StoredAnalysis | None:
     it = _of(visitor) & (analyses.c.id == analysis_id)
     row = connection.execute(sa.select(*analyses.c["version", "deleted"]).where(it)).first()
     if row is None or (held and held.version == row.version):
         return None if row is None else held
     content = connection.execute(sa.select(analyses.c.content).where(it)).scalar_one()
     analysis, view = unpack("analysis", content)
-    return Record(
+    return StoredAnalysis(
         id=analysis_id, version=row.version, analysis=analysis, view=view, deleted=row.deleted
     )
 
@@ -160,5 +161,4 @@ def _expiry(visitor: Visitor, deleted: bool) -> float | None:
 
 
 def _of(visitor: Visitor) -> sa.ColumnElement[bool]:
-    is_unexpired = analyses.c.expires_at.is_(None) | (analyses.c.expires_at > time.time())
-    return (analyses.c.owner == visitor.id) & is_unexpired
+    return (analyses.c.owner == visitor.id) & unexpired(analyses)

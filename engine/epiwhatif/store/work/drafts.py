@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from epiwhatif.store.archive import pack, unpack
-from epiwhatif.store.database import transaction
+from epiwhatif.store.database import scalar, transaction
 from epiwhatif.store.people.space import DAY_SECONDS, require_space
 from epiwhatif.store.people.visitors import Visitor
 from epiwhatif.store.tables import drafts
@@ -27,8 +27,7 @@ def save_draft(visitor: Visitor, name: str, value: object) -> None:
 
 
 def load_draft(visitor: Visitor, name: str) -> Any:
-    with transaction() as connection:
-        content = connection.scalar(sa.select(drafts.c.content).where(_is(visitor, name)))
+    content = scalar(sa.select(drafts.c.content).where(_is(visitor, name)))
     return None if content is None else unpack("draft", content)
 
 

@@ -43,9 +43,7 @@ def _merged(base: Any, ours: Any, theirs: Any) -> Any:
         return replace(theirs, **_merged_by_name(*parts))
     if all(isinstance(side, Mapping) for side in sides):
         return {name: item for name, item in _merged_by_name(*sides).items() if item is not None}
-    if all(
-        isinstance(side, tuple) and all(isinstance(s, Scenario) for s in side) for side in sides
-    ):
+    if all(map(_are_scenarios, sides)):
         return tuple(_merged(*({s.name: s for s in side} for side in sides)).values())
     raise ConflictError("Both changed the same thing.")
 

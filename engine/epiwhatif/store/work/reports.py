@@ -13,11 +13,11 @@ from epiwhatif.api.weekly.report import Report
 from epiwhatif.api.weekly.week import ReportWeek, make_week
 from epiwhatif.core.errors import InputError
 from epiwhatif.store.archive import pack, unpack
-from epiwhatif.store.database import remove, transaction
-from epiwhatif.store.people.space import DAY_SECONDS, require_space
+from epiwhatif.store.database import fetch, remove, scalar, transaction
+from epiwhatif.store.people.space import require_space
 from epiwhatif.store.people.visitors import OWNER, Visitor
-from epiwhatif.store.tables import report_weeks, reports
-from epiwhatif.store.work.drafts import GUEST_DRAFT_DAYS
+from epiwhatif.store.tables import report_weeks, reports, unexpired
+from epiwhatif.store.work.drafts import expiry_for
 
 NO_SUCH_REPORT = "There is no such report. Its name or link may be mistyped, or it was deleted."
 
@@ -81,7 +81,7 @@ def _store(connection: sa.Connection, report: Report, visitor: Visitor) -> dict[
             "The report has been changed or deleted since it was opened, so this was not stored. "
             "Open it again, and repeat the change."
         )
-    expires_at = now + GUEST_DRAFT_DAYS * DAY_SECONDS if visitor.role == "guest" else None
+    expires_at = expiry_for(visitor)
     shared = {"owner": visitor.id, "expires_at": expires_at, "version": report.version + 1}
     row = shared | {"title": report.title, "updated_at": now, "size": 0, "content": content}
     statement = reports.update().where(this) if stored else reports.insert().values(id=report.id)
@@ -96,13 +96,23 @@ def _store(connection: sa.Connection, report: Report, visitor: Visitor) -> dict[
 def list_reports(*, visitor: Visitor = OWNER) -> list[ReportEntry]:
     """The `id` and `title` of each, the latest changed first."""
     query = sa.select(*reports.c["id", "title", "version"]).where(reports.c.owner == visitor.id)
-    with transaction() as connection:
-        rows = connection.execute(query.where(_live(reports)).order_by(reports.c.updated_at.desc()))
-        return [ReportEntry(*row) for row in rows]
+    rows = fetch(query.where(unexpired(reports)).order_by(reports.c.updated_at.desc()))
+    return [ReportEntry(*row) for row in rows]
 
 
 def load_report(which: str, *, visitor: Visitor = OWNER) -> Report:
-    """By its id, its standing link or its title."""
+    """Open a report by its id, its standing link or its title.
+
+    Parameters
+    ----------
+    visitor
+        Whose report it is. By default the owner's.
+
+    Returns
+    -------
+    Report
+        Ready for `with_files`, and then `publish_report`.
+    """
     query = sa.select(reports.c.content, reports.c.version)
     query = query.where(reports.c.id == _own_id(which, visitor))
     with transaction() as connection:
@@ -135,20 +145,18 @@ def _own_id(which: str, visitor: Visitor) -> str:
 def weeks_at(link: str) -> list[WeekEntry]:
     """The latest made first: every week at a standing link, and that week alone at a week's own."""
     asked, weeks = _link_id(link), report_weeks.c
-    query = sa.select(weeks.id, weeks.day, weeks.version).where(_live(report_weeks))
+    query = sa.select(weeks.id, weeks.day, weeks.version).where(unexpired(report_weeks))
     query = query.where((weeks.id == asked) | (weeks.report_id == asked))
-    with transaction() as connection:
-        rows = connection.execute(query.order_by(weeks.version.desc())).all()
+    rows = fetch(query.order_by(weeks.version.desc()))
     return [WeekEntry(row.id, dt.date.fromisoformat(row.day), row.version) for row in rows]
 
 
 def load_week(link: str) -> ReportWeek:
     """The week at a link, as it was made. A report's id gives its latest."""
     latest = next((each.link for each in weeks_at(link)), "")
-    with transaction() as connection:
-        query = sa.select(report_weeks.c.content).where(report_weeks.c.id == latest)
-        if (content := connection.scalar(query)) is None:
-            raise InputError(NO_SUCH_REPORT)
+    content = scalar(sa.select(report_weeks.c.content).where(report_weeks.c.id == latest))
+    if content is None:
+        raise InputError(NO_SUCH_REPORT)
     week: ReportWeek = unpack("report week", content)
     return replace(week, link=latest)
 
@@ -156,7 +164,3 @@ def load_week(link: str) -> ReportWeek:
 def _link_id(link: str) -> str:
     found = re.search(r"(?:^|=)([0-9a-f]{32})$", str(link).strip())
     return found[1] if found else ""
-
-
-def _live(table: sa.Table) -> sa.ColumnElement[bool]:
-    return table.c.expires_at.is_(None) | (table.c.expires_at > time.time())

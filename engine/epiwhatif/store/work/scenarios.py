@@ -17,10 +17,10 @@ from epiwhatif.core.outlook import Outlook
 from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.report.documents.saved import SavedScenario, as_scenario
 from epiwhatif.store.archive import pack, unpack
-from epiwhatif.store.database import remove, transaction
+from epiwhatif.store.database import fetch, remove, scalar, transaction
 from epiwhatif.store.people.space import DAY_SECONDS, require_space
 from epiwhatif.store.people.visitors import GUEST_PREFIX, OWNER, Visitor
-from epiwhatif.store.tables import scenarios
+from epiwhatif.store.tables import scenarios, unexpired
 
 MAX_EXPIRY_DAYS = 36_500
 # One message for every cause, so that it gives nothing away.
@@ -108,8 +108,7 @@ def load_scenario(scenario_id: str, *, visitor: Visitor | None = None) -> SavedS
         With its outlook and what-ifs.
     """
     query = sa.select(scenarios.c.content).where(_opens(scenario_id, visitor))
-    with transaction() as connection:
-        content = connection.scalar(query)
+    content = scalar(query)
     if content is None:
         raise InputError(NO_SUCH_LINK)
     scenario: SavedScenario = unpack("scenario", content)
@@ -119,8 +118,7 @@ def load_scenario(scenario_id: str, *, visitor: Visitor | None = None) -> SavedS
 def is_saved(scenario_id: str, visitor: Visitor | None = None) -> bool:
     """Whether `load_scenario` would find it."""
     query = sa.select(scenarios.c.id).where(_opens(scenario_id, visitor))
-    with transaction() as connection:
-        return bool(connection.scalar(query))
+    return bool(scalar(query))
 
 
 def list_scenarios(*, visitor: Visitor = OWNER) -> list[Entry]:
@@ -138,17 +136,10 @@ def list_scenarios(*, visitor: Visitor = OWNER) -> list[Entry]:
     """
     columns = scenarios.c["id", "title", "created_at", "expires_at", "size"]
     query = sa.select(*columns).where(scenarios.c.owner == visitor.id)
-    with transaction() as connection:
-        rows = connection.execute(query.order_by(scenarios.c.created_at.desc())).all()
+    rows = fetch(query.order_by(scenarios.c.created_at.desc()))
     return [
-        Entry(
-            row.id,
-            row.title,
-            _utc(row.created_at),
-            row.expires_at and _utc(row.expires_at),
-            row.size,
-        )
-        for row in rows
+        Entry(id_, title, _utc(made), expiry and _utc(expiry), size)
+        for id_, title, made, expiry, size in rows
     ]
 
 
@@ -198,7 +189,7 @@ def _is(scenario_id: str) -> sa.ColumnElement[bool]:
 
 
 def _opens(scenario_id: str, visitor: Visitor | None) -> sa.ColumnElement[bool]:
-    is_open = scenarios.c.expires_at.is_(None) | (scenarios.c.expires_at > time.time())
+    is_open = unexpired(scenarios)
     return _is(scenario_id) & (is_open | (scenarios.c.owner == visitor.id) if visitor else is_open)
 
 

@@ -6,15 +6,14 @@ import streamlit as st
 from epiwhatif.core.fit import Fit
 from epiwhatif.report.forecast.compartments import (
     compartment_bands,
-    compartment_chart,
     contact_ridge,
     ridge_chart,
 )
+from epiwhatif.report.forecast.fan import fan_chart
 from epiwhatif.ui.widgets.charts import show_chart
 
 
-def show_compartments(fit: Fit, name: str = "compartments") -> None:
-    """`name` must differ between calls on one page."""
+def show_compartments(fit: Fit) -> None:
     if fit.settings.population is None:
         st.caption("Give the population to see how many are susceptible and recovered.")
         return
@@ -24,9 +23,9 @@ def show_compartments(fit: Fit, name: str = "compartments") -> None:
         + ("" if fit.is_point_estimate else " The bands hold 50% and 95% of the fit's draws.")
     )
     show_chart(
-        compartment_chart(bands),
+        fan_chart(bands, "People"),
         lambda: pd.concat(bands, names=["compartment"]).reset_index(0),
-        name,
+        "compartments",
         "People who are susceptible, infectious and recovered on each day",
     )
     if (ridge := contact_ridge(fit)) is not None:
@@ -38,4 +37,4 @@ def show_compartments(fit: Fit, name: str = "compartments") -> None:
             "dot below fits them; where it lies along the curve is an assumption."
         )
         description = "Draws of contact rate against transmission probability, along a curve"
-        show_chart(ridge_chart(ridge), ridge, f"{name}-contacts", description)
+        show_chart(ridge_chart(ridge), ridge, "compartments-contacts", description)

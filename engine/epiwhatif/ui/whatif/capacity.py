@@ -13,7 +13,7 @@ from epiwhatif.outlook.days import Day, days_between
 from epiwhatif.outlook.measures import Measure
 from epiwhatif.outlook.plans.plan import MAX_SCENARIOS
 from epiwhatif.outlook.plans.worlds import real_world
-from epiwhatif.outlook.results.capacity import Answer, CapacitySearch
+from epiwhatif.outlook.results.capacity import Answer, CutSearch
 from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.report.whatif.findings import WARDS, cut_sentence, start_sentence
 from epiwhatif.report.whatif.heat_map import heat_map
@@ -51,7 +51,7 @@ def show_search(work: Workspace, comparison: Comparison, first: Day) -> None:
     bases |= {f"“{s.name}”": s.measures for s in plan.scenarios if not s.counterfactual}
     base = base_box.selectbox("On top of", list(bases), **_kept_among(work, "capacity_base", bases))
     others = bases[base]
-    search = CapacitySearch(
+    search = CutSearch(
         comparison.fit, plan, ward=ward, probability=sure / 100, lasting_days=lasting, others=others
     )
 
@@ -103,7 +103,7 @@ def _ask_start(work: Workspace, first: Day) -> Day:
 
 
 def _show_answer(
-    work: Workspace, search: CapacitySearch, answer: Answer, sentence: str, name: str
+    work: Workspace, search: CutSearch, answer: Answer, sentence: str, name: str
 ) -> None:
     st.markdown(f"**{sentence}**")
     if (measure := answer.measure) is None:

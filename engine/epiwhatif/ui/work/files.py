@@ -13,7 +13,7 @@ from epiwhatif.cases.choices import ALLOWED, Choices, Question
 from epiwhatif.cases.reading import Reading
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.series import CaseSeries
-from epiwhatif.store.work.analyses import Record, delete_analysis, load_analysis
+from epiwhatif.store.work.analyses import StoredAnalysis, delete_analysis, load_analysis
 from epiwhatif.store.work.merging import same
 from epiwhatif.ui.data.reading import Upload, ask_about
 from epiwhatif.ui.widgets.text import escape
@@ -34,7 +34,7 @@ class _Held:
     analysis_id: str
     before: Analysis | None = None
     """The analysis as it was, if this file is its next week."""
-    candidate: Record | None = None
+    candidate: StoredAnalysis | None = None
     """Otherwise, the analysis that the visitor may yet say it belongs to."""
     is_likely: bool = False
     remark: str = ""
@@ -148,7 +148,7 @@ def _readings(upload: Upload, choices: Choices) -> list[tuple[Choices, CaseSerie
     return [(way, series) for way in ways if (series := _read(upload, way))]
 
 
-def _update_signals(work: Workspace, record: Record, upload: Upload) -> bool:
+def _update_signals(work: Workspace, record: StoredAnalysis, upload: Upload) -> bool:
     """Whether the file was newer data for further signals of that analysis, which is then open."""
     if upload.table is None:
         return False
@@ -161,13 +161,15 @@ def _update_signals(work: Workspace, record: Record, upload: Upload) -> bool:
     return bool(names)
 
 
-def _start(work: Workspace, upload: Upload, candidate: Record | None, is_likely: bool) -> None:
+def _start(
+    work: Workspace, upload: Upload, candidate: StoredAnalysis | None, is_likely: bool
+) -> None:
     _read(upload, Choices())
     work.start(Analysis(source=upload.name))
     _hold(work, upload, candidate=candidate, is_likely=is_likely)
 
 
-def _update(work: Workspace, record: Record, upload: Upload, series: CaseSeries) -> None:
+def _update(work: Workspace, record: StoredAnalysis, upload: Upload, series: CaseSeries) -> None:
     work.open(record)
     before = work.analysis
     work.become(before.with_next_week(series, upload.name, upload.choices))
@@ -187,7 +189,7 @@ def _attach(work: Workspace, held: _Held, analysis_id: str) -> None:
     """It is read as that analysis' files were, or else as it has just been."""
     upload, stray = held.upload, work.record.id
     with suppress(InputError):  # The sidebar says when the store is down.
-        record = load_analysis(work.visitor, analysis_id) or Record()
+        record = load_analysis(work.visitor, analysis_id) or StoredAnalysis()
         for choices in (record.analysis.next_reading, upload.choices):
             earlier, series = record.analysis.series, _read(upload, choices)
             if earlier and series and not obstacle(earlier, series):

@@ -20,7 +20,7 @@ _HELD = "signal upload"
 
 
 @dataclass(kw_only=True, eq=False)
-class _Held:
+class _HeldSignal:
     """The latest signal's file, while it is in memory, so that an answer can be changed."""
 
     upload: Upload
@@ -58,11 +58,11 @@ def _take(work: Workspace, data: bytes, name: str) -> None:
     if (main := current_upload(work)) and main.digest == upload.digest:
         upload.choices = Choices(sheet=main.choices.sheet, date=main.choices.date)
     upload.digest = f"signal.{upload.digest}"  # Its questions are not those of the main counts.
-    work.hold(_HELD, _Held(upload=upload, analysis_id=work.record.id))
+    work.hold(_HELD, _HeldSignal(upload=upload, analysis_id=work.record.id))
 
 
-def _read_held(work: Workspace) -> _Held | None:
-    held: _Held | None = work.held(_HELD, lambda: None)
+def _read_held(work: Workspace) -> _HeldSignal | None:
+    held: _HeldSignal | None = work.held(_HELD, lambda: None)
     if held is None or held.analysis_id != work.record.id:
         return None
     if held.name and held.name not in work.analysis.also_reading:

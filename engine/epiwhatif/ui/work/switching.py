@@ -7,7 +7,7 @@ from epiwhatif.api.work.analysis import Analysis
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.settings import FitSettings
-from epiwhatif.store.work.analyses import Record, list_analyses, load_analysis
+from epiwhatif.store.work.analyses import StoredAnalysis, list_analyses, load_analysis
 from epiwhatif.store.work.merging import same
 from epiwhatif.ui.work.workspace import Workspace
 
@@ -16,15 +16,15 @@ MOST_SEARCHED = 200
 
 def open_by_id(work: Workspace, analysis_id: str) -> None:
     """An id that the visitor has not stored is that of an analysis that is still blank."""
-    work.open(load_analysis(work.visitor, analysis_id) or Record(id=analysis_id))
+    work.open(load_analysis(work.visitor, analysis_id) or StoredAnalysis(id=analysis_id))
 
 
 def open_latest(work: Workspace) -> None:
     latest = next((each.id for each in list_analyses(work.visitor) if not each.deleted), None)
-    open_by_id(work, latest or Record().id)
+    open_by_id(work, latest or StoredAnalysis().id)
 
 
-def recent_records(work: Workspace) -> Iterator[Record]:
+def recent_records(work: Workspace) -> Iterator[StoredAnalysis]:
     """The open analysis, and then the others from the latest changed."""
     work.synchronise()
     if not work.record.deleted:

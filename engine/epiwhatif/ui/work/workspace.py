@@ -17,7 +17,7 @@ from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.settings import FitSettings
 from epiwhatif.outlook.forecast import forecast
 from epiwhatif.store.people.visitors import Visitor
-from epiwhatif.store.work.analyses import Record, load_analysis, save_analysis
+from epiwhatif.store.work.analyses import StoredAnalysis, load_analysis, save_analysis
 from epiwhatif.store.work.merging import same
 from epiwhatif.ui.shell.access import computing, current_visitor
 from epiwhatif.ui.shell.memory import RESULTS, UPLOADS
@@ -34,7 +34,7 @@ _RETRY_SECONDS = 10
 class _Copy:
     """An analysis as this tab has edited it since it last saw `base` in the store."""
 
-    base: Record
+    base: StoredAnalysis
     analysis: Analysis
     view: dict[str, Any]
     unsaved_view: dict[str, Any] = field(default_factory=dict)
@@ -55,7 +55,7 @@ class Workspace:
         """Why the store is not keeping the work."""
         self.clashed = False
         """Another tab's edit stood in the way of this one's, and the visitor has not been told."""
-        self._copy, self._left_unsaved = _Copy(Record(), Analysis(), {}), list[_Copy]()
+        self._copy, self._left_unsaved = _Copy(StoredAnalysis(), Analysis(), {}), list[_Copy]()
         self._uploads: dict[str, Any] = {}
         self._retry_at = 0.0
 
@@ -64,7 +64,7 @@ class Workspace:
         return self._copy.analysis
 
     @property
-    def record(self) -> Record:
+    def record(self) -> StoredAnalysis:
         """The analysis as it was last seen in the store."""
         return self._copy.base
 
@@ -107,10 +107,10 @@ class Workspace:
 
     def start(self, analysis: Analysis) -> None:
         """Show a new analysis. The one that was open stays in the store."""
-        self.open(Record())
+        self.open(StoredAnalysis())
         self._copy.analysis = analysis
 
-    def open(self, record: Record) -> None:
+    def open(self, record: StoredAnalysis) -> None:
         copies = [*self._left_unsaved, self._copy]
         fresh = _Copy(record, record.analysis, dict(record.view))
         self._copy = next((c for c in copies if c.base.id == record.id and c.is_unsaved), fresh)

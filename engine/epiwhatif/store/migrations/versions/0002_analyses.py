@@ -65,7 +65,7 @@ def _converted(draft: Any) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
 def _record(source: str, series: Any, settings: Any, choices: dict[str, Any]) -> Any:
     from epiwhatif.api.work.analysis import Analysis, choices_of
     from epiwhatif.outlook.plans.plan import Plan
-    from epiwhatif.store.work.analyses import Record
+    from epiwhatif.store.work.analyses import StoredAnalysis
 
     plan, examples = dict(choices.get("plan") or {}), choices.get("example_scenarios") or []
     scenarios = plan.get("scenarios")
@@ -85,4 +85,4 @@ def _record(source: str, series: Any, settings: Any, choices: dict[str, Any]) ->
         horizon=None if series is None else choices.get(f"horizon_{series.period}"),
         plan=Plan.from_dict(plan),
     )
-    return Record(version=1, analysis=analysis, view=view)
+    return StoredAnalysis(version=1, analysis=analysis, view=view)

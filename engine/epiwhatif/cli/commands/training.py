@@ -1,4 +1,4 @@
-"""`epiwhatif train-deepimc`: make DeepIMC's weights again, for the shipped ranges or your own."""
+"""`epiwhatif train-deepimc` and `train-forecaster`: make the networks' weights again."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -60,5 +60,23 @@ def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def register(app: typer.Typer) -> None:
-    app.command("train-deepimc")(train_deepimc)
+def train_forecaster(
+    out: Annotated[Path, typer.Option(help="The weights file to write, ending in .safetensors.")],
+    seed: int = 1,
+    rounds: Annotated[
+        int | None,
+        typer.Option(min=1, help="Of 262,144 examples, before the last stage. 80 by default."),
+    ] = None,
+) -> None:
+    """Train the default estimator's network on simulated epidemics, on a GPU if there is one.
+
+    Repeat the command to resume it.
+    """
+    require_torch("Training")
+    from epiwhatif.networks.forecaster.predict import WEIGHTS_VARIABLE
+    from epiwhatif.networks.forecaster.training import Recipe, train
+
+    out.parent.mkdir(parents=True, exist_ok=True)
+    shipped = Recipe(seed=seed)
+    train(replace(shipped, rounds=rounds or shipped.rounds), out)
+    tell([f"To use these weights, set {WEIGHTS_VARIABLE} to {out.resolve()}"])
