@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import epiwhatif as ew
+from epiwhatif.api.work.examples import EXAMPLES
+from epiwhatif.cases.cells.vocabulary import pathogen_named_in
 from epiwhatif.core.settings import FitSettings
 from tests.app.tabs import Tab
 from tests.host.scenarios import COUNTS, small_scenario, weekly_table
@@ -191,3 +193,22 @@ def test_every_order_and_every_way_in_gives_the_same_numbers(seed, command, tmp_
     for saved in results:
         np.testing.assert_array_equal(saved.outlook.draws, ew.forecast(expected.fit).draws)
         pd.testing.assert_frame_equal(ew.outcome_table(saved.whatifs), ew.outcome_table(expected))
+
+
+def test_the_pathogen_follows_the_column_that_names_it():
+    table = weekly_table(COUNTS[:10]).set_axis(["date", "Flu cases"], axis=1)
+    tab = Tab().drop(table.assign(**{"RSV cases": SOUTH[:10]})).go("data")
+    assert tab.set("data.count", ["Flu cases"]).work.settings.pathogen == "influenza"
+    assert tab.set("data.count", ["RSV cases"]).work.settings.pathogen == "rsv"
+
+
+@pytest.mark.parametrize(
+    "text", ["Influenza-like illness", "Parainfluenza 3", "Flu and RSV", "SARS 2003", "Cases"]
+)
+def test_no_pathogen_is_taken_from_words_that_leave_it_open(text):
+    assert pathogen_named_in(text) is None
+
+
+def test_the_measles_example_is_fitted_with_the_immunity_that_made_it():
+    example = EXAMPLES["measles"]
+    assert example.settings.priors["immune"].median == example.immune

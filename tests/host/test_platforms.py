@@ -63,11 +63,14 @@ def test_the_brief_is_written_under_a_limit_on_address_space(scenario, tmp_path)
 import resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (6 * 2**30, 6 * 2**30))
 import epiwhatif as ew
-print(ew.brief(ew.import_scenario(sys.argv[1])))
+from epiwhatif.store.exports import EXPORTS
+saved = ew.import_scenario(sys.argv[1])
+assert EXPORTS["png"].make(saved).startswith(b"\\x89PNG")
+print(ew.brief(saved))
 """
     ew.export_scenario(scenario, tmp_path / "saved")
     brief = python("-c", script, tmp_path / "saved", PYTHONIOENCODING="utf-8").stdout.decode()
-    assert scenario.title in brief and "ulimit -v" in brief
+    assert scenario.title in brief and brief.count('class="band"') >= 4  # Forecast and season.
 
 
 def test_a_failed_export_leaves_the_earlier_file(scenario, tmp_path, monkeypatch):

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,7 @@ import epiwhatif as ew
 from epiwhatif.api.questions.reproduction import last_informed_day, latest_rt
 from epiwhatif.api.questions.trend import trend
 from epiwhatif.report.documents.tables import parameter_table
+from epiwhatif.report.drawing.printed import printed
 from epiwhatif.report.forecast.forecast_chart import forecast_chart
 from epiwhatif.report.headline import headline
 
@@ -57,14 +60,15 @@ def test_an_old_single_case_ranks_below_a_large_falling_outbreak(series_of):
     assert ranking["location"].tolist() == ["large", "few", "one"]
 
 
-def test_a_share_is_spoken_of_and_drawn_in_its_own_unit(series_of):
+def test_a_share_is_spoken_of_and_drawn_in_percent(series_of):
     shares = 0.004 * 1.3 ** np.arange(8)
     outlook = ew.forecast(ew.fit(series_of(shares, signal="share", place="Ohio")))
     words = headline(outlook)
     assert words.finding.startswith("The share in Ohio has been rising")
     assert "it doubles in about 18 days" in words.pace
     assert "in all" not in words.expectation
-    assert "Share (out of 1)" in forecast_chart(outlook).to_json()
+    assert re.search(r"about \d\.\d% in the week", words.expectation)
+    assert re.search(r">\d+%</text>", printed(forecast_chart(outlook)))
 
 
 def test_rt_is_below_one_after_weeks_of_falling_counts(series_of):

@@ -51,6 +51,15 @@ def test_those_already_infected_arrive_even_if_transmission_stops():
     assert stopped.demand(hospital).admissions().sum() == pytest.approx(70)
 
 
+@pytest.mark.parametrize("days_to_count", [1, 3, 5])
+def test_by_default_admission_comes_as_long_after_infection_as_the_preset_says(days_to_count):
+    fit = steady(delay_days=days_to_count)
+    fit = replace(fit, settings=replace(fit.settings, pathogen="covid-19"))
+    stopped = Projection(fit, World((ew.ReduceTransmission(by=1, start=day(0)),)), 200)
+    arriving = stopped.demand(ew.Hospital(admitted_share=0.1, stay_days=5)).admissions().sum()
+    assert arriving == pytest.approx(10 * 9.5, abs=5.1)
+
+
 def test_a_short_history_of_growth_fills_as_many_beds_as_a_long_one():
     hospital = ew.Hospital(admitted_share=0.1, stay_days=15)
     long = known_fit(draws=1, population=None, past_days=100)

@@ -8,8 +8,12 @@ import numpy as np
 import pytest
 
 import epiwhatif as ew
-from epiwhatif.report.whatif.axes import MOST_TICKS, time_ticks, value_ticks
-from epiwhatif.report.whatif.scenario_chart import WIDTH, readings, scenario_chart
+from epiwhatif.report.drawing.axes import MOST_TICKS, time_ticks, value_ticks
+from epiwhatif.report.drawing.frame import HEIGHT, WIDTH
+from epiwhatif.report.drawing.printed import printed
+from epiwhatif.report.forecast.forecast_chart import forecast_chart
+from epiwhatif.report.forecast.season_chart import season_chart
+from epiwhatif.report.whatif.scenario_chart import readings, scenario_chart
 from tests.outlook.known import day, known_fit, plan_of
 
 CUT = ew.ReduceTransmission(by=0.3, start=day(0), end=day(27))
@@ -85,3 +89,23 @@ def test_any_span_gets_a_few_ticks_inside_it(origin, first, last):
 def test_an_axis_ends_just_above_its_highest_value():
     for highest in [1, 10, 1000, *np.geomspace(1, 1e10, 200)]:
         assert highest < value_ticks(highest)[-1] <= 1.5 * highest
+
+
+@pytest.mark.parametrize("chart", ["forecast", "season"])
+def test_a_printed_chart_shows_its_numbers_and_says_where_it_is_cut_off(series_of, chart):
+    counts = [4, 9, 21, 40, 85]
+    fit = ew.fit(series_of(counts))
+    outlook, season = ew.forecast(fit, 26), ew.season(fit)
+    made = forecast_chart(outlook) if chart == "forecast" else season_chart(season)
+    svg = ElementTree.fromstring(printed(made))
+    texts = [text.text for text in svg.iter("text")]
+    top = max(float(text.replace(",", "")) for text in texts if re.fullmatch(r"[\d,]+", text))
+    dots = next(path.get("d") for path in svg.iter("path") if path.get("d").count("h.1") > 1)
+    heights = [top * (1 - float(y) / HEIGHT) for y in re.findall(r" ([\d.]+)h", dots)]
+    assert heights == pytest.approx(counts, abs=top / HEIGHT)
+    highest = np.quantile(outlook.draws, 0.975, axis=0).max()
+    assert (highest > top) == any(text.startswith("Bands go on up to") for text in texts)
+
+
+def test_a_narrow_axis_over_many_years_has_few_ticks():
+    assert 1 <= len(time_ticks(dt.date(2025, 1, 1), -5000, -1, most=2)) <= 2

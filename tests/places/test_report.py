@@ -9,8 +9,10 @@ import pandas as pd
 import pytest
 
 import epiwhatif as ew
+from epiwhatif.api.places.batch import padded
 from epiwhatif.api.weekly.summary import TOTAL
 from epiwhatif.api.weekly.week import make_week
+from epiwhatif.api.work.updates import continued
 from epiwhatif.jobs import queue
 from epiwhatif.jobs.kinds.report import request
 from epiwhatif.jobs.running import execute
@@ -218,7 +220,8 @@ def test_any_signal_and_period_is_reported_in_its_own_unit(column, scale, step, 
     assert rows.loc["65+", "next_median"] == pytest.approx(900 * level, rel=0.2)
     assert section.score.inside_95 == 1
     shown = tables.place_table(section).set_index("Place").filter(like="Expected,").iloc[:, 0]
-    assert shown["65+"] == pytest.approx(rows.loc["65+", "next_median"], rel=0.01)
+    in_percent = 100 if column == "share" else 1
+    assert shown["65+"] == pytest.approx(in_percent * rows.loc["65+", "next_median"], rel=0.01)
     assert not re.search(r"\bnan\b", Page(documents.report_html(week).decode()).text)
     assert documents.report_xlsx(week).startswith(b"PK")
 
@@ -248,3 +251,19 @@ def test_the_open_analysis_joins_a_report_with_its_settings():
     assert "8 March 2025: 170" in tab.press("Update the report").words
     [section] = ew.load_report("Weekly report", visitor=guest("one")).sections
     assert section.analysis.settings.population == 90_000
+
+
+def test_a_count_gets_no_more_complete_while_its_next_file_is_late():
+    last_week = ew.read_cases(file({"01": [*FLU["01"][:7], 360]}, 8), kind="new")
+    series = continued(last_week, ew.read_cases(file({"01": FLU["01"]}, 9), kind="new"))
+    fresh, stale = (
+        ew.nowcast(ew.fit(padded(series, 7 * late)), late + 1).draws[:, 0] for late in (0, 2)
+    )
+    assert np.quantile(stale, [0.5, 0.9]) == pytest.approx(np.quantile(fresh, [0.5, 0.9]), rel=0.04)
+
+
+def test_a_share_out_of_one_is_tabled_in_percent():
+    shares = {"01": np.divide(FLU["01"], 1e4)}
+    week = make_week(ew.Report(title="x").add("ED", file(shares, 8, column="proportion"), None))[1]
+    assert tables.place_table(week["ED"])["Week to 1 Mar"].tolist() == pytest.approx([4])
+    assert "4.00%" in words.standing(week["ED"])[0]

@@ -55,12 +55,18 @@ def test_baseline_repeats_each_weekday_and_skips_blanks(series_of):
     counts = np.tile([10.0, 20, 30, 40, 50, 6, 7], 4)
     counts[-2] = np.nan
     draws = baseline_draws(series_of(counts, days=1), 10)
-    assert np.median(draws, axis=0).tolist() == [10, 20, 30, 40, 50, 6, 7, 10, 20, 30]
+    assert np.median(draws, axis=0) == pytest.approx([10, 20, 30, 40, 50, 6, 7, 10, 20, 30])
 
 
 def test_baseline_spreads_as_a_random_walk_does(rng, series_of):
     draws = baseline_draws(series_of(5000 + rng.normal(0, 10, 3000).cumsum()), 4)
     assert draws.std(axis=0) == pytest.approx(10 * np.sqrt([1, 2, 3, 4]), rel=0.1)
+
+
+def test_baseline_is_narrow_in_a_quiet_season(series_of):
+    counts = 100 + 20_000 * np.exp(-(((np.arange(50) - 15) / 5) ** 2))
+    low, high = np.quantile(baseline_draws(series_of(counts), 1), [0.25, 0.75])
+    assert 50 < low < 100 < high < 200
 
 
 def test_equal_forecasters_are_seldom_told_apart_though_their_forecasts_overlap(rng):

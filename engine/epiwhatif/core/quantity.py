@@ -30,11 +30,16 @@ class Quantity:
         return self.is_count and not self.prevalence
 
     @property
+    def is_fraction(self) -> bool:
+        """A share out of 1. Files keep it so, and words and charts give it in percent."""
+        return self.signal == "share" and self.unit != "%"
+
+    @property
     def ceiling(self) -> float:
         """The most that one value can be."""
         if self.signal != "share":
             return math.inf
-        return 100.0 if self.unit == "%" else 1.0
+        return 1.0 if self.is_fraction else 100.0
 
     @property
     def noun(self) -> str:

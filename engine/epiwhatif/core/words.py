@@ -25,6 +25,8 @@ def amount_text(value: float, quantity: Quantity, digits: int = 2, unit: bool = 
     """An estimate in a series' own unit: 1,200 or 3.4% or 0.82 per 100,000."""
     if quantity.is_count:
         return rounded(value, digits)
+    if quantity.is_fraction:
+        return significant(100 * value, digits) + unit * "%"
     return significant(value, digits) + unit * _unit_suffix(quantity)
 
 
@@ -41,8 +43,13 @@ def interval_text(median: float, low: float, high: float, quantity: Quantity) ->
 
 
 def number_format(quantity: Quantity) -> str:
-    """The d3 format of a series' values, for a chart's tooltips."""
-    return ",.0f" if quantity.is_count else ",.3~r"
+    """The d3 format of a series' values, for a chart."""
+    return ",.0f" if quantity.is_count else ".3~p" if quantity.is_fraction else ",.3~r"
+
+
+def cut_off_text(highest: float, percent: bool) -> str:
+    """For the top of a chart. With `percent`, 0.02 is 2%."""
+    return f"Bands go on up to {significant(highest * (100 if percent else 1))}{'%' * percent}"
 
 
 def _unit_suffix(quantity: Quantity) -> str:

@@ -15,6 +15,7 @@ from epiwhatif.epidemic.compiled import for_kernel, kernel
 from epiwhatif.outlook.described import Described, Effect, Setting, spread
 from epiwhatif.outlook.fitted import parameter
 from epiwhatif.outlook.replay.chance import counts_at, wandering_ranks
+from epiwhatif.priors.signals import signal_priors
 
 Ward = Literal["beds", "icu"]
 MOST_BEDS = 1e8
@@ -31,6 +32,7 @@ class Hospital(Described):
         Marks a series of cases as admissions. Its signal usually says so already.
     admitted_share, days_to_admission
         For cases: the share of the file's counts, not of infections, that are admitted, and when.
+        By default, admission follows infection as late as the pathogen's preset has it.
     stay_days, icu_stay_days
         Mean lengths of stay.
     beds_now, bed_capacity
@@ -45,7 +47,9 @@ class Hospital(Described):
 
     counts_are_admissions: bool = False
     admitted_share: Annotated[Effect | None, Setting("Cases admitted", "share", 1)] = None
-    days_to_admission: Annotated[float, Setting("Days from count to admission", "days", 60)] = 0
+    days_to_admission: Annotated[
+        float | None, Setting("Days from count to admission", "days", 60)
+    ] = None
     stay_days: Annotated[float, Setting("Mean stay in days", "days", 120, least=0.5)]
     beds_now: Annotated[float | None, Setting("Beds occupied now", "number", MOST_BEDS)] = None
     bed_capacity: Annotated[
@@ -121,6 +125,14 @@ class Hospital(Described):
     def stay(self, ward: Ward) -> float:
         return self.stay_days if ward == "beds" else self.icu_stay_days or self.stay_days
 
+    def admission_wait(self, fit: Fit) -> float:
+        """Mean days from a count to its admission."""
+        pathogen = fit.settings.pathogen
+        if self.days_to_admission is not None or self.counts_are_admissions or not pathogen:
+            return self.days_to_admission or 0.0
+        admitted = signal_priors("admissions", pathogen)["delay_days"].median
+        return float(max(0, round(admitted - np.median(parameter(fit, "delay_days")))))
+
     @property
     def death_wait(self) -> float:
         return self.stay_days if self.days_to_death is None else self.days_to_death
@@ -195,7 +207,8 @@ class Demand:
         cases = np.asfortranarray(cases)  # Each day's draws side by side, as the kernel reads.
         if self.hospital.counts_are_admissions:
             return cases
-        return _delayed(cases * self._share("admitted_share"), self.hospital.days_to_admission)
+        wait = self.hospital.admission_wait(self.fit)
+        return _delayed(cases * self._share("admitted_share"), wait)
 
     def _share(self, name: str) -> Floats:
         return spread(getattr(self.hospital, name), self.fit.settings.seed, name, len(self.cases))

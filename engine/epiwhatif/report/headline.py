@@ -104,7 +104,8 @@ def _pace(now: Trend, series: CaseSeries) -> str:
         return f"{pace}."
     if fastest * slowest <= 0 or abs(slowest) < math.log(2) / 365:
         return f"{pace} (95% range {_days_to_double(fastest)} days or more)."
-    return f"{pace} (95% range {_days_to_double(fastest)} to {_days_to_double(slowest)})."
+    least, most = _days_to_double(fastest), _days_to_double(slowest)
+    return f"{pace}." if least == most else f"{pace} (95% range {least} to {most})."
 
 
 def _span(series: CaseSeries, days: int) -> str:

@@ -18,10 +18,11 @@ def baseline_draws(series: CaseSeries, horizon: int) -> Floats:
     if series.period == "irregular" and series.total_days >= 7:
         counts = regroup(series, counts, np.arange(series.total_days, -1, -7)[::-1])
     last_week = np.array([_latest(counts[day - week :: -week], counts) for day in range(week)])
-    spreads = [_spread(counts, lag) for lag in range(week, horizon + week, week)]
+    # In square roots: a winter's changes, added to a summer's count, would be too easy to beat.
+    spreads = [_spread(np.sqrt(counts), lag) for lag in range(week, horizon + week, week)]
     ahead = np.arange(horizon)
-    draws = last_week[ahead % week] + np.array(spreads)[ahead // week].T
-    return np.asarray(draws.clip(0, series.quantity.ceiling))
+    roots = np.sqrt(last_week[ahead % week]) + np.array(spreads)[ahead // week].T
+    return np.asarray(np.minimum(roots.clip(0) ** 2, series.quantity.ceiling))
 
 
 def _latest(same_weekday_backwards: Floats, counts: Floats) -> float:

@@ -32,10 +32,11 @@ def _brief(saved: SavedScenario) -> bytes:
 
 def _charts(saved: SavedScenario) -> list[Any]:
     """The forecast, and under it the what-ifs."""
+    from epiwhatif.report.drawing.printed import printed
     from epiwhatif.report.forecast.forecast_chart import forecast_chart
     from epiwhatif.report.whatif.scenario_chart import scenario_chart
 
-    charts: list[Any] = [forecast_chart(saved.outlook)] if saved.shows_forecast else []
+    charts = [printed(forecast_chart(saved.outlook))] if saved.shows_forecast else []
     return charts + ([scenario_chart(saved.whatifs)] if saved.whatifs else [])
 
 
@@ -44,7 +45,7 @@ def _png(saved: SavedScenario) -> bytes:
 
 
 def _svg(saved: SavedScenario) -> bytes:
-    return to_svg(*_charts(saved), title=saved.title, essential=True).encode()
+    return to_svg(*_charts(saved), title=saved.title).encode()
 
 
 def _quantiles(saved: SavedScenario) -> pd.DataFrame:

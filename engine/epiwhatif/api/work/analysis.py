@@ -9,6 +9,7 @@ from typing import Any, Self
 from epiwhatif.api.fitting.fit import fit_with
 from epiwhatif.api.whatif.admissions import as_planned
 from epiwhatif.api.work.updates import Match, continued, match
+from epiwhatif.cases.cells.vocabulary import pathogen_named_in
 from epiwhatif.cases.choices import Choices
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.fit import Fit
@@ -115,7 +116,9 @@ class Analysis:
     def reread(self, series: CaseSeries, reading: Choices) -> Self:
         """With its file read in another way. What was given per period goes if the period does."""
         changed = replace(self, series=series, reading=reading)
-        if self.series is None or self.series.period == series.period:
+        if self.series is None:
+            return changed._with_named_pathogen(self)
+        if self.series.period == series.period:
             return changed
         return replace(changed, horizon=None, plan=replace(self.plan, threshold=None))
 
@@ -144,7 +147,20 @@ class Analysis:
             also_reading={each.name: self.also_reading.get(each.name, Choices()) for each in also},
             settings=settings if is_same_place else replace(settings, population=None, changes=()),
             plan=replace(self.plan, hospital=None, threshold=None, size_threshold=None),
-        )
+        )._with_named_pathogen(self)
+
+    @property
+    def _named_pathogen(self) -> str | None:
+        said = [self.series.name if self.series else "", *self.reading.where.values()]
+        return pathogen_named_in(" ".join(map(str, said)))
+
+    def _with_named_pathogen(self, before: Self) -> Self:
+        """If the chosen column or rows name a new one. What was given for another goes."""
+        old, named = self.settings, self._named_pathogen
+        if named in (None, old.pathogen, before._named_pathogen):
+            return self
+        own = replace(old, priors={}, transferred={}) if old.pathogen else old
+        return replace(self, settings=replace(own, pathogen=named))
 
 
 def stem_of(file_name: str) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from epiwhatif.core.arrays import Floats
+from epiwhatif.core.distributions import Fixed
 from epiwhatif.core.notice import Notice
 from epiwhatif.core.quantity import Signal
 from epiwhatif.core.series import CaseSeries
@@ -91,8 +92,8 @@ EXAMPLES = {
     ),
     "measles": Example(
         title="Measles in a small town",
-        description="Seven weeks of small counts among 20,000 people, most of them vaccinated.",
-        settings=FitSettings(population=2e4, pathogen="measles"),
+        description="Seven weeks of small counts among 20,000 people, 87% of them immune.",
+        settings=FitSettings(population=2e4, pathogen="measles", priors={"immune": Fixed(0.87)}),
         last_day="2025-04-26",
         periods=7,
         period_days=7,

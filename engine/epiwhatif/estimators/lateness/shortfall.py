@@ -47,7 +47,9 @@ def held_back(series: CaseSeries, levels: Floats, at: Ints) -> Floats:
         return added
     share, sd = series.lateness
     surprise, noise = _surprises(series, share)
-    weeks_old = (series.total_days - series.edges[1:]) // 7
+    # A count gets no more complete while no new file comes.
+    today = min(series.total_days, series.revisions.published[-1] + 1)
+    weeks_old = (today - series.edges[1:]).clip(0) // 7
     chances = UNSEEN_BATCHES / (len(series.revisions.published) + UNSEEN_BATCHES) * 0.5**weeks_old
     for column, period in enumerate(at):
         fits = _student((surprise[period] + np.append(0, _BATCHES)) / np.hypot(noise, sd)[period])

@@ -182,7 +182,7 @@ class Projection:
     def demand(self, hospital: Hospital, since: int = 0) -> Demand:
         """It reaches back to the past day `since`, at least."""
         longest = max(hospital.stay_days, hospital.stay("icu"), hospital.days_to_death or 0)
-        wanted = STAYS_TRACED * (longest + hospital.days_to_admission) - since
+        wanted = STAYS_TRACED * (longest + hospital.admission_wait(self.fit)) - since
         known = min(
             part.infections.shape[1] - int(np.median(part.parameter("delay_days")))
             for part in self.fit.parts

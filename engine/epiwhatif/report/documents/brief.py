@@ -2,8 +2,6 @@
 
 import os
 
-from markupsafe import Markup
-
 from epiwhatif.api.questions.season import season
 from epiwhatif.api.registry import ESTIMATORS
 from epiwhatif.core.fit import Fit
@@ -22,8 +20,9 @@ from epiwhatif.priors.wording import prior_sentence
 from epiwhatif.report.documents.exports import to_svg
 from epiwhatif.report.documents.first_page import NO_SUBTRACTION, first_page
 from epiwhatif.report.documents.saved import SavedScenario, as_scenario
+from epiwhatif.report.drawing.printed import printed
 from epiwhatif.report.forecast.agent_model import agent_model_lines
-from epiwhatif.report.forecast.forecast_chart import forecast_chart, runs_off_the_top
+from epiwhatif.report.forecast.forecast_chart import forecast_chart
 from epiwhatif.report.forecast.season_chart import season_chart
 from epiwhatif.report.forecast.season_words import season_caption, season_sentences, season_title
 from epiwhatif.report.markup import render
@@ -93,19 +92,16 @@ def brief(
 
 
 def _forecast(outlook: Outlook) -> dict[str, object]:
-    periods, caption = outlook.forecast_periods, []
-    if runs_off_the_top(outlook):
-        caption.append("The light band runs off the top of the chart.")
+    periods, caption = outlook.forecast_periods, ""
     if 0 < periods < outlook.horizon:
-        caption.append(
+        caption = (
             f"After {day_text(outlook.ends[periods - 1])} this is a projection: what follows if "
             "transmission stops changing, which it seldom does."
         )
     return {
         "counts": describe_series(outlook.fit.series),
-        # Vega escapes all text that it writes into an SVG.
-        "chart": Markup(to_svg(forecast_chart(outlook))),
-        "caption": " ".join(caption),
+        "chart": to_svg(printed(forecast_chart(outlook))),
+        "caption": caption,
     }
 
 
@@ -114,7 +110,7 @@ def _season(fit: Fit) -> dict[str, object]:
     return {
         "title": season_title(ahead),
         "sentences": season_sentences(ahead),
-        "chart": Markup(to_svg(season_chart(ahead))),
+        "chart": to_svg(printed(season_chart(ahead))),
         "caption": season_caption(ahead),
     }
 
@@ -123,7 +119,7 @@ def _whatifs(comparison: Comparison) -> dict[str, object]:
     shown = [view for view in ("cases", "beds", "icu") if view in views(comparison)]
     return {
         "findings": [*findings(comparison), *group_findings(comparison)],
-        "charts": {view: Markup(to_svg(scenario_chart(comparison, view))) for view in shown},
+        "charts": {view: to_svg(scenario_chart(comparison, view)) for view in shown},
         "captions": {view: chart_caption(comparison, view) for view in shown},
         "table": outcome_words(comparison).reset_index(),
         "estimated": assumptions.estimated(comparison),
@@ -162,7 +158,7 @@ def _settings(fit: Fit, said_later: tuple[str, ...]) -> list[str]:
     if settings.changes and not is_adaptive:
         lines.append(f"Transmission changed on: {', '.join(map(str, settings.changes))}.")
     if settings.earlier and is_adaptive:
-        lines.append("The forecast also draws on the course of earlier outbreaks.")
+        lines.append("The forecast also uses the course of earlier outbreaks.")
     lines += agent_model_lines(fit)
     return lines + [
         prior_sentence(name, used)

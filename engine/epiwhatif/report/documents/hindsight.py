@@ -16,6 +16,7 @@ from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.words import (
     amount_text,
     day_text,
+    number_format,
     period_name,
     plural,
     reported_text,
@@ -194,8 +195,10 @@ def hindsight_chart(saved: SavedScenario, series: CaseSeries) -> "alt.LayerChart
         }
     )
     x, title = fan.time_axis(pd.concat([counts[["end"]], bands[["end"]]])), fan.count_title(series)
-    scale = alt.Scale(domainMax=fan.top_of_axis(counts, bands) or alt.Undefined)
-    points = fan.count_layer(counts, x, title, colour)
-    layers = fan.fan_layers(bands, x, title, colour)
-    layers.append(points.encode(y=alt.Y("count:Q", title=title, scale=scale)))
+    kept = [*counts["count"], *bands["high50"]]
+    layers = [
+        *fan.fan_layers(bands, x, title, colour, number_format(series.quantity)),
+        fan.count_layer(counts, x, title, colour),
+        *fan.value_axis(series.quantity, kept, bands["high95"].max()),
+    ]
     return alt.LayerChart(layer=layers, height=theme.CHART_HEIGHT)

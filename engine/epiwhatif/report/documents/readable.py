@@ -69,7 +69,7 @@ def shortened(values: pd.Series, quantity: Quantity | None = None) -> pd.Series:
 
 
 def unit_words(quantity: Quantity) -> str:
-    if quantity.signal == "share" and not quantity.unit:
+    if quantity.is_fraction:
         return "out of 1"
     return "" if quantity.is_count else quantity.unit
 

@@ -12,7 +12,7 @@ from epiwhatif.report.forecast.fan import (
     fan_layers,
     legend_colours,
     time_axis,
-    top_of_axis,
+    value_axis,
 )
 from epiwhatif.scoring.backtest import Backtest
 from epiwhatif.scoring.baseline import BASELINE
@@ -39,12 +39,9 @@ def past_forecasts_chart(result: Backtest, estimator: str) -> alt.LayerChart:
         median.mark_line(strokeWidth=1.5, point={"size": 8}, clip=True).encode(detail="forecast:N"),
         tooltips,
     ]
-    scale = alt.Scale(domainMax=top_of_axis(counts, bands[["high95"]]) or alt.Undefined)
+    axis = value_axis(result.series.quantity, counts["count"], bands["high95"].max())
     points = count_layer(counts, x, title, colour)
-    return alt.LayerChart(
-        layer=[*fans, points.encode(y=alt.Y("count:Q", title=title, scale=scale))],
-        height=theme.CHART_HEIGHT,
-    )
+    return alt.LayerChart(layer=[*fans, points, *axis], height=theme.CHART_HEIGHT)
 
 
 def horizon_chart(result: Backtest, score: str, title: str) -> alt.Chart:
@@ -57,7 +54,7 @@ def horizon_chart(result: Backtest, score: str, title: str) -> alt.Chart:
             y=alt.Y(f"{score}:Q", title=title),
             color=legend_colours(estimator_colours(result)),
             tooltip=[
-                alt.Tooltip("label:N", title="Estimator"),
+                alt.Tooltip("label:N", title="Method"),
                 alt.Tooltip("ahead:O", title=f"{unit} ahead"),
                 alt.Tooltip(f"{score}:Q", title=title, format=",.3~r"),
             ],

@@ -10,6 +10,7 @@ from epiwhatif.core.outlook import Outlook, band_table
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.words import (
     capitalised,
+    number_format,
     period_name,
     plural,
 )
@@ -49,20 +50,21 @@ def curves_chart(
         counts = pd.concat([counts, later[later["end"] <= curves["end"].max()]])
         colours["Reported later"] = fan.translucent(theme.COUNTS, 0.4)
     x, title, colour = fan.time_axis(curves), fan.count_title(series), fan.legend_colours(colours)
-    outer, _, medians, tooltips = fan.fan_layers(curves, x, title, colour)
+    outer, _, medians, tooltips = fan.fan_layers(
+        curves, x, title, colour, number_format(series.quantity)
+    )
     # Dashes let a line show through another that lies on top of it.
     dashes = alt.Scale(domain=list(curves["label"].unique()), range=[[1, 0], [1, 0], [7, 5]])
     medians = medians.encode(strokeDash=alt.StrokeDash("label:N", scale=dashes, legend=None))
     today = alt.Chart(series.table[["end"]].tail(1)).mark_rule(strokeDash=[4, 4], color=theme.GREY)
-    top = fan.top_of_axis(counts, curves)
-    if top is not None:
-        outer = outer.encode(y=alt.Y("low95:Q", scale=alt.Scale(domain=[0, top])))
+    kept = [*counts["count"], *curves["high50"]]
     layers = [
         outer,
         today.encode(x=x),
         fan.count_layer(counts, x, title, colour),
         medians,
         tooltips,
+        *fan.value_axis(series.quantity, kept, curves["high95"].max()),
     ]
     return alt.LayerChart(layer=layers, height=theme.CHART_HEIGHT)
 

@@ -51,6 +51,7 @@ def counts_chart(series: CaseSeries, periods: pd.DataFrame) -> alt.Chart:
     gap = half_day * (0.1 if len(bars) < _MOST_WITH_GAPS else -0.3) * bars["days"].min()
     bars = bars.assign(left=bars["start"] - half_day + gap, right=bars["end"] + half_day - gap)
     shown = {label: colour for label, colour in _COLOURS.items() if (bars["label"] == label).any()}
+    ticks = "~p" if series.quantity.is_fraction else ",~r"
     tooltip = [
         time_tooltip(bars),
         alt.Tooltip("days:Q", title="Days covered"),
@@ -63,7 +64,7 @@ def counts_chart(series: CaseSeries, periods: pd.DataFrame) -> alt.Chart:
         .encode(
             x=time_axis(bars, "left"),
             x2="right",
-            y=alt.Y("height:Q", title=count_title(series)),
+            y=alt.Y("height:Q", title=count_title(series), axis=alt.Axis(format=ticks)),
             y2="base",
             color=legend_colours(shown),
             tooltip=tooltip,

@@ -10,9 +10,12 @@ from altair.utils.schemapi import disable_debug_mode
 
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.outlook import BANDS
+from epiwhatif.core.quantity import Quantity
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.words import (
     capitalised,
+    cut_off_text,
+    number_format,
     period_name,
 )
 from epiwhatif.report import theme
@@ -35,12 +38,21 @@ def weekly_factors(series: CaseSeries) -> Floats:
     return 7 / np.diff(series.edges) if uneven else np.ones(len(series))
 
 
-def top_of_axis(counts: pd.DataFrame, bands: pd.DataFrame) -> float | None:
-    """Where to cut off a 95% band that would flatten all the rest, or None if it would not."""
-    least = 10.0 if (counts["count"] % 1 == 0).all() else 0.0
-    top = HEADROOM * max(least, *counts["count"], *bands.get("high50", []))
-    # Vega rounds the axis up, by as much as a quarter.
-    return top if bands["high95"].max() > 1.25 * top else None
+def value_axis(quantity: Quantity, shown: Iterable[float], highest: float) -> list[alt.Chart]:
+    """Last layers, which cut off bands that would flatten the values `shown`, and say so."""
+    top = HEADROOM * max(10.0 * quantity.is_count, *shown)
+    # The axis is rounded up, by as much as a quarter.
+    is_cut = highest > 1.25 * top
+    y = alt.Y(
+        "count:Q",
+        scale=alt.Scale(domainMax=top if is_cut else alt.Undefined),
+        axis=alt.Axis(format=number_format(quantity), tickMinStep=int(quantity.is_count)),
+    )
+    base = alt.Chart(pd.DataFrame({"count": [0]}))
+    text = cut_off_text(highest, quantity.is_fraction)
+    note = base.mark_text(text=text, align="right", baseline="bottom", color=theme.GREY)
+    corner = note.encode(x=alt.value("width"), y=alt.value(-3))
+    return [base.mark_point(opacity=0).encode(y=y), *[corner] * bool(is_cut)]
 
 
 def translucent(colour: str, opacity: float) -> str:
@@ -53,7 +65,7 @@ def count_title(series: CaseSeries, shortest: str = "day") -> str:
     if quantity.is_count:
         period = shortest if series.period == "day" else period_name(series)
         return capitalised(quantity.noun) + f" per {period}" * quantity.adds_over_time
-    unit = quantity.unit or "out of 1" * (quantity.signal == "share")
+    unit = quantity.unit
     return capitalised(quantity.noun.removeprefix("the ")) + f" ({unit})" * bool(unit)
 
 
@@ -102,12 +114,12 @@ def _row_pixels(labels: Iterable[str]) -> int:
 
 
 def fan_layers(
-    bands: pd.DataFrame, x: alt.X, y_title: str, colour: Any, number_format: str = ",.0f"
+    bands: pd.DataFrame, x: alt.X, y_title: str, colour: Any, numbers: str = ",.0f"
 ) -> list[alt.Chart]:
     """Two bands, a median and their tooltips. With a `label` column, a fan for each label."""
     base = alt.Chart(bands).encode(x=x, color=colour)
     tooltips = [time_tooltip(bands)] + [
-        alt.Tooltip(f"{name}:Q", title=title, format=number_format)
+        alt.Tooltip(f"{name}:Q", title=title, format=numbers)
         for name, title in zip(BANDS, _BAND_TITLES, strict=True)
     ]
     if "label" in bands:
@@ -122,7 +134,7 @@ def fan_layers(
 
 
 def count_layer(
-    counts: pd.DataFrame, x: alt.X, y_title: str, colour: Any, number_format: str = ",~g"
+    counts: pd.DataFrame, x: alt.X, y_title: str, colour: Any, numbers: str = ",~g"
 ) -> alt.Chart:
     size = 40 if len(counts) < 120 else 16
     layer: alt.Chart = (
@@ -134,7 +146,7 @@ def count_layer(
             color=colour,
             tooltip=[
                 time_tooltip(counts),
-                alt.Tooltip("count:Q", title=y_title, format=number_format),
+                alt.Tooltip("count:Q", title=y_title, format=numbers),
             ],
         )
     )
@@ -142,10 +154,10 @@ def count_layer(
 
 
 def fan_chart(
-    fans: dict[str, pd.DataFrame], y_title: str, number_format: str = ",.0f"
+    fans: dict[str, pd.DataFrame], y_title: str, numbers: str = ",.0f"
 ) -> alt.LayerChart:
     """A named fan for each `band_table`."""
     bands = pd.concat([table.assign(label=name) for name, table in fans.items()])
     colour = legend_colours(dict(zip(fans, theme.PALETTE, strict=False)))
-    layers = fan_layers(bands, time_axis(bands), y_title, colour, number_format)
+    layers = fan_layers(bands, time_axis(bands), y_title, colour, numbers)
     return alt.LayerChart(layer=layers, height=theme.CHART_HEIGHT)

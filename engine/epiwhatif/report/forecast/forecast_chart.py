@@ -21,8 +21,8 @@ from epiwhatif.report.forecast.fan import (
     fan_layers,
     legend_colours,
     time_axis,
-    top_of_axis,
     translucent,
+    value_axis,
     weekly_factors,
 )
 
@@ -72,8 +72,11 @@ def forecast_chart(
         *_nowcast_layers(outlook.fit, x, title, colour),
         count_layer(counts, x, title, colour, numbers),
     ]
-    scale, axis = _count_scale(series, counts, bands, log_scale)
-    layers[-1] = layers[-1].encode(y=alt.Y("count:Q", title=title, scale=scale, axis=axis))
+    if log_scale:
+        layers[-1] = _on_log_scale(layers[-1], series, counts)
+    else:
+        kept = [*counts["count"], *bands["high50"]]
+        layers += value_axis(series.quantity, kept, bands["high95"].max())
     return alt.LayerChart(layer=layers, height=theme.CHART_HEIGHT)
 
 
@@ -102,26 +105,14 @@ def _joined(fitted: pd.DataFrame, bands: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([start, bands], ignore_index=True)
 
 
-def runs_off_the_top(outlook: Outlook, whole_series: bool = False) -> bool:
-    """Whether the linear chart cuts off the 95% band, to keep the rest readable."""
-    series = outlook.fit.series
-    bands = band_table(outlook.ends, outlook.draws)
-    counts = count_table(series if whole_series else recent(series))
-    return top_of_axis(counts, bands) is not None
-
-
-def _count_scale(
-    series: CaseSeries, counts: pd.DataFrame, bands: pd.DataFrame, log_scale: bool
-) -> tuple[alt.Scale, alt.Axis]:
-    is_count = series.quantity.is_count
-    if log_scale:
-        # The scale is linear below this, so that it can show zero.
-        least = 1 if is_count else 10.0 ** np.floor(np.log10(counts["count"].max() or 1) - 2)
-        ticks = [0, *(least * step * 10**power for power in range(11) for step in (1, 3))]
-        scale = alt.Scale(type="symlog", domainMin=0, constant=least)
-        return scale, alt.Axis(values=ticks, format=number_format(series.quantity))
-    axis = alt.Axis(tickMinStep=1, format=",.0f") if is_count else alt.Axis()
-    return alt.Scale(domainMax=top_of_axis(counts, bands) or alt.Undefined), axis
+def _on_log_scale(points: alt.Chart, series: CaseSeries, counts: pd.DataFrame) -> alt.Chart:
+    # The scale is linear below this, so that it can show zero.
+    power = np.floor(np.log10(counts["count"].max() or 1) - 2)
+    least = 1 if series.quantity.is_count else 10.0**power
+    ticks = [0, *(least * step * 10**power for power in range(11) for step in (1, 3))]
+    scale = alt.Scale(type="symlog", domainMin=0, constant=least)
+    axis = alt.Axis(values=ticks, format=number_format(series.quantity))
+    return points.encode(y=alt.Y("count:Q", title=count_title(series), scale=scale, axis=axis))
 
 
 def _labelled_counts(series: CaseSeries) -> pd.DataFrame:
@@ -166,7 +157,7 @@ def rt_table(fit: Fit) -> pd.DataFrame:
 
 def rt_chart(table: pd.DataFrame) -> alt.LayerChart:
     one = alt.Chart(pd.DataFrame({"rt": [1]})).mark_rule(color=theme.THRESHOLD, strokeDash=[5, 4])
-    fan = fan_chart({"Rt: median, 50% and 95% ranges": table}, y_title="Rt", number_format=".2f")
+    fan = fan_chart({"Rt: median, 50% and 95% ranges": table}, y_title="Rt", numbers=".2f")
     unseen = table.loc[table["kind"] == "forecast", "end"].tolist()
     shade = _shaded(unseen[0], unseen[-1], "Forecast", time_axis(table)) if unseen else []
     return alt.LayerChart(layer=[*shade, fan.properties(height=300), one.encode(y="rt:Q")])

@@ -27,7 +27,7 @@ def season_chart(season: Season) -> alt.LayerChart:
     series, table, so_far = season.series, season_numbers(season), season.weeks_so_far
     title, numbers = fan.count_title(series, "week"), number_format(series.quantity)
     this = season.name or "This wave"
-    counts = table.iloc[:so_far].assign(count=table["median"], label=this)
+    counts = table.assign(count=table["median"], label=this).iloc[:so_far]
     bands = table.iloc[max(so_far - 1, 0) :].assign(label=OUTLOOK)
     named = list(season.earlier.columns[-NAMED_SEASONS:])[::-1]
     earlier = table.melt("end", list(season.earlier), "season", "count").dropna()
@@ -38,10 +38,8 @@ def season_chart(season: Season) -> alt.LayerChart:
         colours[OLDER] = theme.GREY
     colours[OUTLOOK] = theme.SKY  # Last: in a wider font, this long label would cover the next.
     x, colour = fan.time_axis(table), fan.legend_colours(colours)
-    top = fan.top_of_axis(
-        pd.concat([counts, earlier]), bands[["high95"]].assign(high50=bands["median"])
-    )
-    y = alt.Y("count:Q", title=title, scale=alt.Scale(domainMax=top or alt.Undefined))
+    y = alt.Y("count:Q", title=title)
+    kept = [*counts["count"].dropna(), *earlier["count"], *bands["median"].dropna()]
     tooltip = [
         alt.Tooltip("season:N", title="Season"),
         alt.Tooltip("count:Q", title=title, format=numbers),
@@ -52,6 +50,7 @@ def season_chart(season: Season) -> alt.LayerChart:
         *fan.fan_layers(bands, x, title, colour, numbers),
         alt.Chart(counts).mark_line(strokeWidth=3).encode(x=x, y=y, color=colour),
         fan.count_layer(counts, x, title, colour, numbers),
+        *fan.value_axis(series.quantity, kept, bands["high95"].max()),
     ]
     return alt.LayerChart(layer=layers, height=theme.CHART_HEIGHT - 60)
 

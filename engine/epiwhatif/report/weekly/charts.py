@@ -4,6 +4,7 @@ from typing import Any
 
 import altair as alt
 import pandas as pd
+from markupsafe import Markup
 
 from epiwhatif.api.weekly.beds import BedNeed
 from epiwhatif.api.weekly.summary import SectionWeek
@@ -11,6 +12,8 @@ from epiwhatif.api.weekly.week import ReportWeek
 from epiwhatif.core.quantity import Quantity
 from epiwhatif.core.words import number_format
 from epiwhatif.report import theme
+from epiwhatif.report.documents.exports import to_svg
+from epiwhatif.report.drawing.printed import printed
 from epiwhatif.report.forecast.fan import time_axis, time_tooltip
 from epiwhatif.report.weekly.tables import counted
 
@@ -60,8 +63,8 @@ def panel_spec(numbers: pd.DataFrame, quantity: Quantity, limit: float | None = 
     return {name: part for name, part in spec.items() if name not in ("data", "config")}
 
 
-def overview_chart(week: ReportWeek) -> alt.ConcatChart | None:
-    """Each section that has a whole, and the beds, side by side."""
+def overview_charts(week: ReportWeek) -> list[tuple[str, str, Markup]]:
+    """Each section that has a whole, and the beds: a title, what is counted, and a picture."""
     panels = [
         (each.name[:30], counted(each), curve_of(each, 0), each.quantity, None)
         for each in week.sections
@@ -71,14 +74,13 @@ def overview_chart(week: ReportWeek) -> alt.ConcatChart | None:
     if need := week.beds:
         about = "Dashed: beds available" if need.capacity else "All together"
         shown.append(("Beds needed", about, bed_curve(need), Quantity(), need.capacity))
-    columns = 2 if len(shown) == 4 else min(len(shown), 3)
-    charts = [
-        panel(numbers, quantity, limit).properties(
-            data=numbers,
-            title=alt.Title(title, subtitle=about, anchor="start"),
-            width=780 // columns - 65,
-            height=190 if len(shown) <= 3 else 90,
+    columns = 2 if len(shown) == 4 else min(max(len(shown), 1), 3)
+    size = 780 // columns - 115, 170 if len(shown) <= 3 else 70
+    return [
+        (
+            title,
+            about,
+            to_svg(printed(panel(numbers, quantity, limit).properties(data=numbers), *size)),
         )
         for title, about, numbers, quantity, limit in shown
     ]
-    return alt.ConcatChart(concat=charts, columns=columns) if charts else None

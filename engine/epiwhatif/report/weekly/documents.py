@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 import pandas as pd
-from markupsafe import Markup
 
 from epiwhatif.api.weekly.week import ReportWeek
 from epiwhatif.core.errors import InputError
@@ -32,10 +31,8 @@ def provenance(week: ReportWeek) -> str:
 
 def report_html(week: ReportWeek) -> bytes:
     """One file that needs nothing else. Its first page stands alone."""
-    from epiwhatif.report.documents.exports import to_svg
-    from epiwhatif.report.weekly.charts import LEGEND, overview_chart
+    from epiwhatif.report.weekly.charts import LEGEND, overview_charts
 
-    chart = overview_chart(week)
     return (
         render(
             "report.html",
@@ -45,8 +42,7 @@ def report_html(week: ReportWeek) -> bytes:
             gaps=[notice for notice in week.notices if notice.code in _FOR_READERS],
             words=words,
             tables=tables,
-            # Vega escapes all text that it writes into an SVG.
-            chart=chart and Markup(to_svg(chart)),
+            charts=overview_charts(week),
             legend=LEGEND,
             ranges=RANGES,
             cells=_cells,

@@ -16,8 +16,13 @@ _LEVELS = {"record": "Above every peak", "above": "Higher", "within": "Within", 
 
 
 def counted(section: SectionWeek) -> str:
-    unit = unit_words(section.quantity)
+    unit = "%" if section.quantity.is_fraction else unit_words(section.quantity)
     return f"{capitalised(section.quantity.noun)}{f' ({unit})' * bool(unit)}, by {section.period}"
+
+
+def _as_shown(table: pd.DataFrame, quantity: Quantity, columns: str) -> pd.DataFrame:
+    """With shares in percent, in the columns that match."""
+    return table.assign(**table.filter(regex=columns) * 100) if quantity.is_fraction else table
 
 
 def _names(section: SectionWeek) -> pd.Series:
@@ -27,7 +32,8 @@ def _names(section: SectionWeek) -> pd.Series:
 
 def place_table(section: SectionWeek) -> pd.DataFrame:
     """A row a place. A column that is empty throughout is left out."""
-    rows, period, quantity = section.table, section.period, section.quantity
+    period, quantity = section.period, section.quantity
+    rows = _as_shown(section.table, quantity, "^(last|before|due|(said|next)_.*)$")
     first = short_day_text(section.curves.dropna(subset="median")["end"].min(), year=False)
     last = short_day_text(section.last_day, year=False)
     per_100k = 1e5 * rows["next_median"] / rows["population"] if quantity.is_count else None
@@ -57,7 +63,8 @@ def place_table(section: SectionWeek) -> pd.DataFrame:
 def forecast_table(section: SectionWeek) -> pd.DataFrame:
     """A row a place, and three columns for each coming week."""
     columns = {"Place": _names(section)}
-    for end, rows in section.curves.dropna(subset="median").set_index("row").groupby("end"):
+    curves = _as_shown(section.curves, section.quantity, "median|95")
+    for end, rows in curves.dropna(subset="median").set_index("row").groupby("end"):
         when = f"{section.period.capitalize()} to {short_day_text(end, year=False)}"
         for name in ("median", "low95", "high95"):
             columns[f"{when}: {HEADINGS[name].lower()}"] = shortened(rows[name], section.quantity)

@@ -166,11 +166,13 @@ def bed_lines(need: BedNeed) -> list[str]:
     busiest = coming.iloc[int(coming["median"].argmax())]
     where = f" in {need.places:,} places" * (need.places > 1)
     most = _interval(_PEOPLE, *busiest[["median", "low95", "high95"]])
+    when = day_text(busiest["end"])
     lines = [
         f"{' and '.join(need.stays)} patients{where} fill {_about(now['median'], _PEOPLE)} beds "
         f"on {day_text(now['end'])}, going by their admissions.",
-        f"In the next four weeks the need should be highest on {day_text(busiest['end'])}, at "
-        f"{most} beds.",
+        f"In the next four weeks the need should be highest on {when}, at {most} beds."
+        if busiest["median"] >= now["median"]
+        else f"The need should be lower in each of the next four weeks: {most} beds on {when}.",
     ]
     if need.chance_over is not None:
         lines.append(

@@ -74,7 +74,7 @@ def assumed(comparison: Comparison) -> list[str]:
     if taken := real_world(plan, comparison.first_day).taken:
         lines += [f"Taken, and so part of no change: {measure.sentence()}" for measure in taken]
     lines += [f"{s.name}: {m.sentence()}" for s in plan.scenarios for m in s.measures]
-    return lines + (_hospital_lines(plan.hospital) if plan.hospital else [])
+    return lines + (_hospital_lines(plan.hospital, fit) if plan.hospital else [])
 
 
 def cautions(comparison: Comparison) -> list[str]:
@@ -102,8 +102,6 @@ def cautions(comparison: Comparison) -> list[str]:
         if days := comparison.moved_days.get(scenario.name):
             notices.insert(0, moved_notice(days))
         lines += [Notice(f"{scenario.name}: {n}", n.code, n.severity, n.facts) for n in notices]
-    if comparison.plan.hospital and fit.settings.estimator != ASSUMED:
-        lines += _unstated_delay(fit)
     return [*lines, *_mismatches(comparison), *group_notices(comparison)]
 
 
@@ -114,17 +112,6 @@ def _is_far_below_the_peak(comparison: Comparison) -> bool:
     recent = series.counts[series.edges[1:] > series.total_days - WAVE_DAYS]
     peak = comparison.outcomes[0].figures["peak"].median or 0
     return bool(np.nanmax(recent, initial=0) < LEAST_SHARE_OF_PEAK * peak)
-
-
-def _unstated_delay(fit: Fit) -> list[str]:
-    delay = priors_of(fit).get("delay_days")
-    if (delay and delay.source != "pathogen") or fit.series.prevalence:
-        return []
-    days = plural(round(float(np.median(parameter(fit, "delay_days")))), "day")
-    return [
-        f"A count is taken to come {days} after infection. If it comes later, as admissions do, "
-        "a measure relieves beds that much later: give the days from infection to a count."
-    ]
 
 
 def _mismatches(comparison: Comparison) -> list[str]:
@@ -162,8 +149,8 @@ def _immunity(fit: Fit) -> str:
     return f"Nobody was immune at the start. {lasts}"
 
 
-def _hospital_lines(hospital: Hospital) -> list[str]:
-    wait = hospital.days_to_admission
+def _hospital_lines(hospital: Hospital, fit: Fit) -> list[str]:
+    wait = hospital.admission_wait(fit)
     lines = [
         "The counts are admissions."
         if hospital.admitted_share is None

@@ -3,25 +3,18 @@
 It is plain SVG, because Vega takes longer to redraw than a slider's move can spare.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, NamedTuple
-from unicodedata import east_asian_width
+from typing import NamedTuple
 
 import numpy as np
 from markupsafe import Markup
 
-from epiwhatif.core.arrays import Floats, Ints
-from epiwhatif.core.words import (
-    reported_text,
-    significant,
-)
+from epiwhatif.core.words import cut_off_text, reported_text
 from epiwhatif.outlook.plans.plan import FORECAST, NO_CHANGE, REPORTED
 from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.report import theme
+from epiwhatif.report.drawing import axes
+from epiwhatif.report.drawing.frame import Frame, legend
 from epiwhatif.report.markup import render
-from epiwhatif.report.whatif import axes
 from epiwhatif.report.whatif.outcomes import day_after_data
 from epiwhatif.report.whatif.scenario_views import (
     Line,
@@ -34,12 +27,10 @@ from epiwhatif.report.whatif.scenario_views import (
     without_name,
 )
 
-WIDTH, HEIGHT, MARGIN = 720, 300, 72
-"""Of the plot, and to its left, in pixels. A page may stretch the width."""
 # A band is cut off at about this many times the highest median, to keep the lines apart.
 HEADROOM = 2
 READINGS = 30
-_LEGEND_WIDTH, _LEGEND_ROW, _LONGEST_KEY = 320, 20, 36
+_PHONE_PIXELS = 320
 # With more scenarios than this and none in focus, their bands would hide one another.
 MOST_BANDED = 2
 _COLOURS = [theme.BLUE, theme.GREEN, theme.PURPLE, theme.ORANGE, theme.VERMILION, theme.SKY]
@@ -54,34 +45,6 @@ class Readout(NamedTuple):
     at: float
     right: float
     text: str
-
-
-@dataclass(frozen=True)
-class _Frame:
-    first_day: int
-    last_day: int
-    top: float
-
-    def x(self, days: Any, width: float = 100) -> Any:
-        return np.round(width * (days - self.first_day) / max(1, self.last_day - self.first_day), 1)
-
-    def y(self, values: Any) -> Any:
-        return np.round(HEIGHT * (1 - np.clip(np.divide(values, self.top, dtype=float), 0, 1)), 1)
-
-    def path(self, days: Ints, values: Floats, dots: bool = False) -> str:
-        return _path(np.column_stack([self.x(days, WIDTH), self.y(values)]).tobytes(), dots)
-
-    def around(self, line: Line, low: int, high: int) -> str:
-        days, band = line
-        return self.path(np.append(days, days[::-1]), np.append(band[low], band[high, ::-1]))
-
-
-@lru_cache(maxsize=64)
-def _path(points: bytes, dots: bool) -> str:
-    """Writing numbers is the slow part, and a slider leaves most lines as they were."""
-    numbers = tuple(np.frombuffer(points).tolist())
-    count = len(numbers) // 2
-    return ("M%.1f %.1fh.1" * count if dots else "M" + "%.1f %.1f " * count) % numbers
 
 
 def scenario_chart(comparison: Comparison, view: str = "cases", focus: str | None = None) -> Markup:
@@ -102,7 +65,7 @@ def scenario_chart(comparison: Comparison, view: str = "cases", focus: str | Non
         99.0 if is_chance(view) else max(least, medians, min(HEADROOM * medians, highest))
     )
     last = int(shown[NO_CHANGE].days[-1])
-    frame = _Frame(int(past_days.min(initial=first)), last, ticks[-1])
+    frame = Frame(int(past_days.min(initial=first)), last, ticks[-1])
 
     names = [scenario.name for scenario in comparison.plan.scenarios]
     colours = dict(zip(names, _COLOURS, strict=False))
@@ -113,32 +76,34 @@ def scenario_chart(comparison: Comparison, view: str = "cases", focus: str | Non
         name: frame.path(days, band[2], len(days) == 1) for name, (days, band) in shown.items()
     }
     lines = {
-        name: {"path": path, "colour": colours[name], "stroke": _stroke(name, names, focus)}
+        name: {
+            "path": path,
+            "colour": colours[name],
+            "stroke": _stroke(name, names, focus),
+            "is_dots": name == REPORTED,
+        }
         for name, path in paths.items()
     }
     areas = [
-        (frame.around(shown[name], low, high), name, opacity)
+        (frame.around(shown[name].days, *shown[name].band[[low, high]]), name, opacity)
         for low, high, opacity in ((0, 4, 0.07), (1, 3, 0.16))
         for name in banded
     ]
-    legend, reach = list(_legend(lines)), projection_day(comparison)
+    reach, quantity = projection_day(comparison), comparison.fit.series.quantity
     dates = axes.time_ticks(comparison.first_day, frame.first_day, frame.last_day)
+    title, percent = view_title(comparison, view), view == "cases" and quantity.is_fraction
     return render(
-        "scenario_chart.svg",
-        width=WIDTH,
-        height=HEIGHT,
-        margin=MARGIN,
-        plot_top=legend[-1][1] + 32,
-        title=view_title(comparison, view),
-        legend=legend,
+        "chart.svg",
+        **frame.axes(ticks, dates, percent),
+        title=title,
+        description=f"{title} over time under each scenario",
+        legend=list(legend(lines, _PHONE_PIXELS)),
         lines=lines,
         areas=areas,
         peaks=[(frame.x(day), frame.y(size), name) for name, (day, size) in peaks.items()],
-        value_ticks=list(zip(frame.y(np.array(ticks)), map(_tick_label, ticks), strict=True)),
-        time_ticks=list(zip(frame.x(np.array(list(dates))), dates.values(), strict=True)),
         limit=None if limit is None else (frame.y(limit), limit_name),
         projection=None if reach is None else frame.x(reach),
-        cut_off=highest > frame.top and significant(highest),
+        cut_off=highest > frame.top and cut_off_text(highest, percent),
     )
 
 
@@ -198,7 +163,7 @@ def readings(
                 rows.append(f"{name}: {number(middle)}{ends}")
         return "\n".join([day_after_data(comparison, every[place]), *rows])
 
-    places = _Frame(every[0], every[-1], 1).x(every[chosen])
+    places = Frame(every[0], every[-1], 1).x(every[chosen])
     edges = [0.0, *((places[1:] + places[:-1]) / 2).tolist(), 100.0]
     return list(map(Readout, edges, places.tolist(), edges[1:], map(text, chosen.tolist())))
 
@@ -208,23 +173,3 @@ def _stroke(name: str, scenarios: list[str], focus: str | None) -> Markup:
         return Markup('stroke-width="2" stroke-dasharray="5 4"')
     width = 5 if name == REPORTED else 3 if name in (NO_CHANGE, focus) else 1.5 if focus else 2.5
     return Markup('stroke-width="{}" stroke-linecap="round"').format(width)
-
-
-def _legend(names: Iterable[str]) -> Iterator[tuple[int, int, str, str, bool]]:
-    """Each key's place, line, text, and whether it is a dot. Rows fit a phone."""
-    x, y = 0, _LEGEND_ROW // 2
-    for name in names:
-        text = name if len(name) <= _LONGEST_KEY else f"{name[: _LONGEST_KEY - 1]}…"
-        width = 36 + sum(map(_letter_width, text))
-        if x and x + width > _LEGEND_WIDTH:
-            x, y = 0, y + _LEGEND_ROW
-        yield x, y, name, text, name == REPORTED
-        x += width
-
-
-def _letter_width(letter: str) -> int:
-    return 13 if east_asian_width(letter) in "WF" else 9 if letter.isupper() else 7
-
-
-def _tick_label(value: float) -> str:
-    return f"{value / 1e6:,g}M" if value >= 1e6 else f"{value:,g}"

@@ -28,7 +28,7 @@ SCORES = {
     "mae": ("MAE", "%,.4g", "The mean distance from the forecast's median to the value."),
     "rmse": ("RMSE", "%,.4g", "As MAE, but large misses count for more."),
     "wis": ("WIS", "%,.4g", "Weighted interval score: the miss, and the width of the ranges."),
-    "crps": ("CRPS", "%,.4g", "Continuous ranked probability score: as WIS, from every draw."),
+    "crps": ("CRPS", "%,.4g", "Continuous ranked probability score: much as WIS."),
     "log_score": ("Log score", "%.2f", "How surprised the forecast was. Lower is better."),
 }
 
@@ -40,12 +40,12 @@ def ask_backtest(work: Workspace, series: CaseSeries) -> tuple[list[str], list[O
     ]
     chosen = [n for n in work.recall("backtest.estimators", ["adaptive"]) if n in usable]
     estimators = st.multiselect(
-        "Estimators to test",
+        "Methods to test",
         usable,
         **bound("backtest.estimators", chosen, lambda x: work.keep("backtest.estimators", x)),
     )
     if not has_population:
-        st.caption("Give the population on the Forecast page to test the other estimators too.")
+        st.caption("Give the population on the Forecast page to test the other methods too.")
     with st.container(horizontal=True, gap="large"):
         design = st.segmented_control(
             "Design", [ROLLING, SPLIT], required=True, **kept(work, "backtest.design", ROLLING)
@@ -128,8 +128,8 @@ def _show_scores(result: Backtest) -> None:
         table.round({"coverage_50": 2, "coverage_95": 2}),
         hide_index=True,
         column_order=["block", "estimator", *SCORES],
-        column_config={"block": "Block", "estimator": "Estimator", **columns},
+        column_config={"block": "Block", "estimator": "Method", **columns},
         placeholder="–",
-        alt="Each estimator's scores",
+        alt="Each method's scores",
     )
     download_numbers(table, "backtest_scores", "Download the scores")

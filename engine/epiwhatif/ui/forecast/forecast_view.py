@@ -55,8 +55,6 @@ def show_forecast_chart(outlook: Outlook, work: Workspace | None = None) -> None
         "What was reported, and the forecast with its 50% and 95% ranges",
         counted_words(series),
     )
-    if not log_scale and charts.runs_off_the_top(outlook, whole):
-        st.caption("The 95% range runs off the top of the chart. The log scale shows all of it.")
     if 0 < outlook.forecast_periods < outlook.horizon:
         st.caption(
             f"After {day_text(outlook.ends[outlook.forecast_periods - 1])} the chart is a "

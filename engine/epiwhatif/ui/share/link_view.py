@@ -21,7 +21,7 @@ from epiwhatif.store.database import StoreError
 from epiwhatif.store.work.reports import weeks_at
 from epiwhatif.store.work.scenarios import NO_SUCH_LINK, is_saved, load_scenario
 from epiwhatif.ui.data import reading
-from epiwhatif.ui.forecast import forecast_view
+from epiwhatif.ui.forecast import forecast_view, season_view
 from epiwhatif.ui.report.week_view import show_report_link
 from epiwhatif.ui.share import sharing
 from epiwhatif.ui.shell.access import current_visitor, download_only_while
@@ -129,6 +129,8 @@ def _show_forecast(saved: SavedScenario) -> None:
     show_warnings([*measures, *saved.outlook.fit.warnings])
     forecast_view.show_forecast_chart(saved.outlook)
     st.markdown(escape(saved.rt_sentence))
+    if saved.headline and not measures:
+        season_view.show_season(saved.outlook.fit)
 
 
 def _show_whatifs(saved: SavedScenario) -> None:

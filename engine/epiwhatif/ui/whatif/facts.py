@@ -91,6 +91,8 @@ def ask_reach(work: Workspace, plan: Plan) -> None:
     if work.series is not None and not work.series.quantity.is_count:
         label = ", ".join(filter(None, [threshold.label, work.series.unit]))
         threshold = replace(threshold, label=label, unit="ratio")
+        if work.series.quantity.is_fraction:
+            threshold = replace(threshold, unit="share", most=1)
     number_box(threshold, "whatif_threshold", plan.threshold, partial(store, "threshold"))
     st.caption(f"Gives the chance that some {period}'s report passes it, and when.")
     if work.series is None or work.series.quantity.adds_over_time:

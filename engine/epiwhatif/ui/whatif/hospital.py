@@ -17,6 +17,10 @@ from epiwhatif.ui.work.workspace import Workspace
 
 UNFINISHED = "unfinished_hospital"
 _ONLY_FOR_CASES = ("admitted_share", "days_to_admission")
+_OF_CASES = (
+    " The share admitted is of counted cases, not of all infections. With no days to admission, "
+    "those usual for the pathogen are used."
+)
 _ONLY_FOR_ICU = ("icu_now", "icu_capacity")
 _BEDS = ("stay_days", "beds_now", "bed_capacity")
 _OPTIONAL = (
@@ -54,7 +58,7 @@ def ask_hospital(work: Workspace) -> None:
     ask_row(_BEDS)
     st.caption(
         "Count only the beds for this disease, those in intensive care among them."
-        + " The share admitted is of counted cases, not of all infections." * (not are_admissions)
+        + _OF_CASES * (not are_admissions)
     )
     title = "Intensive care and deaths (optional)"
     if (box := st.expander(title, key="whatif_care", on_change="rerun", type="compact")).open:

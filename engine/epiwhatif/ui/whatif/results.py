@@ -7,11 +7,12 @@ from pathlib import Path
 import streamlit as st
 
 from epiwhatif.outlook.results.comparison import Comparison
+from epiwhatif.report.drawing.frame import HEIGHT, MARGIN
 from epiwhatif.report.markup import render
 from epiwhatif.report.whatif.assumptions import assumed, cautions, estimated
 from epiwhatif.report.whatif.findings import capacity_findings, early_season_caution, finding
 from epiwhatif.report.whatif.outcomes import outcome_cells, outcome_labels, outcome_table
-from epiwhatif.report.whatif.scenario_chart import HEIGHT, MARGIN, readings, scenario_chart
+from epiwhatif.report.whatif.scenario_chart import readings, scenario_chart
 from epiwhatif.report.whatif.scenario_views import chart_caption, scenario_numbers, views
 from epiwhatif.ui.widgets.charts import download_numbers
 from epiwhatif.ui.widgets.text import show_notes

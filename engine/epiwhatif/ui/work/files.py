@@ -227,7 +227,7 @@ def _move(work: Workspace, held: _Held, series: CaseSeries) -> None:
         return _hold(work, upload)
     work.start(moved)
     remark = (
-        f"This is a new analysis, and {left.title} is kept as it was. The pathogen and the "
-        "measures were copied, but not what holds for one place or signal alone, such as beds."
+        f"This is a new analysis, and {left.title} is kept as it was. The measures were "
+        "copied, but not what holds for one place, virus or signal alone, such as beds."
     )
     return _hold(work, upload, remark=remark)

@@ -18,9 +18,14 @@ def value_ticks(highest: float) -> list[float]:
     return [k * _GAPS[top] * power for k in range(round(top / _GAPS[top]) + 1)]
 
 
-def time_ticks(origin: dt.date | int, first: int, last: int) -> dict[int, str]:
+def time_ticks(
+    origin: dt.date | int, first: int, last: int, most: int = MOST_TICKS
+) -> dict[int, str]:
     """Labels for some of the days from `first` to `last`, which count from `origin`."""
-    return next(ticks for ticks in _choices(origin, first, last) if len(ticks) <= MOST_TICKS)
+    for ticks in _choices(origin, first, last):
+        if len(ticks) <= most:
+            break
+    return dict(list(ticks.items())[:: math.ceil(len(ticks) / most) or 1])
 
 
 def _choices(origin: dt.date | int, first: int, last: int) -> Iterator[dict[int, str]]:

@@ -1,0 +1,1 @@
+"""Charts that we draw ourselves, as plain SVG."""
