@@ -28,6 +28,7 @@ def test_a_cut_lowers_the_level_in_its_own_unit(signal, unit):
     assert unit < cut["mean"].median < unchanged["mean"].median < 50 * unit
     assert 0 < cut["mean_lowered"].median < unchanged["mean"].median
     assert "lowers the average" in ew.findings(comparison)[1]
+    assert (" points" in ew.findings(comparison)[1]) == (signal == "share")
     assert "cases" not in f"{ew.findings(comparison)}{outcome_words(comparison).to_csv()}".lower()
     assert "nan" not in scenario_chart(comparison)
 

@@ -153,9 +153,7 @@ def count_layer(
     return layer
 
 
-def fan_chart(
-    fans: dict[str, pd.DataFrame], y_title: str, numbers: str = ",.0f"
-) -> alt.LayerChart:
+def fan_chart(fans: dict[str, pd.DataFrame], y_title: str, numbers: str = ",.0f") -> alt.LayerChart:
     """A named fan for each `band_table`."""
     bands = pd.concat([table.assign(label=name) for name, table in fans.items()])
     colour = legend_colours(dict(zip(fans, theme.PALETTE, strict=False)))

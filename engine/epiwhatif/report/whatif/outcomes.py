@@ -217,6 +217,8 @@ def change_words(comparison: Comparison, figure: Figure, signed: bool) -> tuple[
         if figure.unit == "share" and value <= -1:
             return f"{significant(1 - value)} times as many"
         size = _text(comparison, figure, abs(value))
+        if figure.unit == "level":  # From 3% to 1% is not a fall of 2%.
+            size = size.replace("%", " points")
         return f"{size} {more if value < 0 else fewer}" if signed and value else size
 
     return _cell([words(value) for value in change_values(comparison, figure)])

@@ -225,7 +225,8 @@ def _move(work: Workspace, held: _Held, series: CaseSeries) -> None:
     if same(unmoved, left) and held.before is None and not work.recall(TITLE):
         work.become(moved)
         return _hold(work, upload)
-    work.start(moved)
+    is_namesake = moved.title == left.title
+    work.start(replace(moved, name=f"{moved.title}, {series.name}") if is_namesake else moved)
     remark = (
         f"This is a new analysis, and {left.title} is kept as it was. The measures were "
         "copied, but not what holds for one place, virus or signal alone, such as beds."
