@@ -4,6 +4,8 @@ import pytest
 
 import epiwhatif as ew
 from benchmarks.rt_coverage import coverage
+from epiwhatif.api.places.batch import padded
+from epiwhatif.core.settings import FitSettings
 from epiwhatif.core.state import State
 from epiwhatif.epidemic.simulate import simulate
 from epiwhatif.estimators import adaptive
@@ -154,6 +156,20 @@ def test_neighbours_lend_their_trend_and_never_their_future():
     assert np.median(up[:, -1]) > 1.2 * np.median(down[:, -1])
     later = [series_of([*rising.round(), last], 7, "2024-12-07") for last in (600, 900)]
     assert np.array_equal(pooled(later[0]), pooled(later[1]))
+
+
+@pytest.mark.parametrize("silent", [2, 9])
+@pytest.mark.parametrize("pooled", [False, True])
+def test_weeks_with_no_news_change_no_later_forecast(silent, pooled):
+    known = series_of([90, 150, 260, 420, 640, 850, 980, 960], 7)
+
+    def later_weeks(series, skipped):
+        beside = adaptive.neighbours([series] * 3)[0] if pooled else None
+        fit = adaptive.estimate(series, FitSettings(season="north"), beside)
+        return np.quantile(ew.forecast(fit, skipped + 3).draws[:, skipped:], [0.2, 0.5], axis=0)
+
+    expected = later_weeks(known, silent)
+    assert later_weeks(padded(known, 7 * silent), 0) == pytest.approx(expected, rel=0.12)
 
 
 def test_the_same_seed_gives_the_same_numbers():

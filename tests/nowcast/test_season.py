@@ -6,7 +6,7 @@ import pytest
 import vl_convert
 
 import epiwhatif as ew
-from epiwhatif.api.questions.season import season_of
+from epiwhatif.api.questions.season import _from_paths, _span
 from epiwhatif.api.questions.season_span import calendar_season, wave_start
 from epiwhatif.report.forecast.season_chart import peak_week_chart, season_chart
 from epiwhatif.report.forecast.season_words import season_sentences
@@ -24,7 +24,8 @@ def winters(last, heights):
 
 def with_paths(fit, paths):
     outlook = ew.forecast(fit, len(paths[0]))
-    return season_of(replace(outlook, draws=np.resize(paths, outlook.draws.shape).astype(float)))
+    outlook = replace(outlook, draws=np.resize(paths, outlook.draws.shape).astype(float))
+    return _from_paths(outlook, *_span(fit, None, None))
 
 
 def test_the_answers_are_those_of_the_paths(series_of):
@@ -47,6 +48,14 @@ def test_the_answers_are_those_of_the_paths(series_of):
 def test_daily_counts_peak_by_the_week(series_of):
     found = ew.season(ew.fit(series_of(np.repeat(WAVE, 7), days=1)))
     assert found.draws[0, : found.weeks_so_far].tolist() == [7 * count for count in WAVE]
+
+
+def test_no_week_is_in_two_seasons(series_of):
+    summer, autumn = (
+        ew.season(ew.fit(series_of(winters(last, [900, 600]), last=last), season="north"))
+        for last in ("2025-06-28", "2025-09-27")
+    )
+    assert autumn.ends[0] - summer.ends[-1] == pd.Timedelta(weeks=1)
 
 
 def test_earlier_seasons_are_laid_over_the_same_weeks(series_of):

@@ -33,7 +33,7 @@ from epiwhatif.estimators.tracking.futures import context_of, draw_futures
 from epiwhatif.estimators.tracking.grid import NEAR_STEPS, Grid, evidence_on, grid_for, tame_unseen
 from epiwhatif.estimators.tracking.history import History, Neighbours, history_of, neighbours
 from epiwhatif.estimators.tracking.immunity import choose_immunity
-from epiwhatif.estimators.tracking.no_change import season_of
+from epiwhatif.estimators.tracking.no_change import NoChange
 from epiwhatif.estimators.tracking.signals import other_signals
 from epiwhatif.estimators.tracking.steering import follow
 from epiwhatif.networks.forecaster.predict import Prediction
@@ -83,10 +83,12 @@ def estimate(
     if not series.quantity.is_count and population < math.inf:
         # Any number of infections may lie behind a rate, so only immunity sets the scale.
         priors["reporting"] = LogNormal(3 * flow[:64].sum(axis=1).mean() / population, 2.0)
+    # Of those ill on a day, only a share are new.
+    new_share = timing["gamma"][:, None] if series.prevalence else 1.0
     immunity, susceptible, ess = choose_immunity(
-        flow * timing["gamma"][:, None] if series.prevalence else flow,
+        flow * new_share,
         grid.today,
-        _earlier_weeks(history, grid) * (np.median(timing["gamma"]) if series.prevalence else 1),
+        _earlier_weeks(history, grid) * np.median(new_share),
         futures,
         timing,
         priors,
@@ -94,25 +96,15 @@ def estimate(
         rng,
     )
     flow /= immunity["reporting"][:, None]
-    infections = flow * timing["gamma"][:, None] if series.prevalence else flow
     parameters = timing | immunity
     parameters["importation"] = draw_importation(
-        priors, series, infections, immunity["reporting"], rng
+        priors, series, flow * new_share, immunity["reporting"], rng
     )
     parameters["dispersion"] = _dispersion(series, priors.get("dispersion"), history, futures, rng)
     parameters["reporting"] = immunity["reporting"] / history.scale
     weekday = np.tile(history.weekday[-7:], (DRAWS, 1)) if history.weekday.std() else None
-    season = season_of(series, settings.season, DRAWS, rng)
-    part = follow(
-        flow,
-        grid,
-        parameters,
-        susceptible,
-        futures.restraint,
-        season,
-        population,
-        series.prevalence,
-    )
+    no_change = NoChange.drawn(series, settings.season, futures.restraint, rng)
+    part = follow(flow, grid, parameters, susceptible, no_change, population, series.prevalence)
     fit = Fit(
         series=series,
         also=tuple(also),

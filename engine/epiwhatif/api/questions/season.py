@@ -187,15 +187,12 @@ def season(fit: Fit, first: When | None = None, last: When | None = None) -> Sea
     return _from_paths(forecast(fit, blocks * periods_a_week(series)), start, stop, is_yearly)
 
 
-def season_of(outlook: Outlook) -> Season:
-    """As `season`, from paths already drawn. They should reach 26 weeks ahead."""
-    return _from_paths(outlook, *_span(outlook.fit, None, None))
-
-
 def _span(fit: Fit, first: When | None, last: When | None) -> tuple[int, int, bool]:
     series = fit.series
     usual, reach = calendar_season(series, fit.settings.season), series.total_days + DAYS_AHEAD
     start, stop = usual or (wave_start(series), reach)
+    if usual and series.period != "month":
+        stop -= 6  # The week in which the next season starts belongs to that one.
     start = start if first is None else series.day_of(first)
     stop = min(stop, reach) if last is None else series.day_of(last) + 1
     if not max(start, 0) < stop <= series.total_days + MOST_DAYS_AHEAD:

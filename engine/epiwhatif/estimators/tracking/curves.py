@@ -53,13 +53,27 @@ def smooth(seen: Evidence, today: int, dispersion: Prior | None, pace: float = 0
     modes = np.empty((len(pairs), days))
     factors = np.empty((len(pairs), days, max(3, lengths.max())))
     log_weights = -2.5 * np.log1p(pairs[:, 0] ** 2 / 4) - 0.5 * pairs[:, 1] ** 2
-    for index, sd in enumerate(roughness):
-        sds = np.where(np.arange(days) < today, sd, np.clip(max(sd, pace / 2), *FUTURE_ROUGHNESS))
-        sds[1] = seen.first_growth_sd or max(0.15, 4 * sd)
-        log_weights[index] += find_mode(x, sds, dispersions[index], seen, factors[index])
-        modes[index] = x
+    coming = np.maximum(roughness, pace / 2).clip(*FUTURE_ROUGHNESS)
+    sds = np.where(np.arange(days) < today, roughness[:, None], coming[:, None])
+    sds[:, 1] = seen.first_growth_sd or np.maximum(0.15, 4 * roughness)
+    _find_modes(x, sds, dispersions, seen, modes, factors, log_weights)
     weights = np.exp(log_weights - log_weights.max())
     return Smoothed(modes, factors, roughness, dispersions, weights / weights.sum())
+
+
+@kernel
+def _find_modes(
+    x: Floats,
+    sds: Floats,
+    dispersions: Floats,
+    seen: Evidence,
+    modes: Floats,
+    factors: Floats,
+    log_weights: Floats,
+) -> None:
+    for index in range(len(modes)):
+        log_weights[index] += find_mode(x, sds[index], dispersions[index], seen, factors[index])
+        modes[index] = x
 
 
 def draw_curves(
@@ -75,19 +89,35 @@ def draw_curves(
     for column, (start, stop) in enumerate(steps):
         averages[start:stop, column] = 1 / (stop - start)
     components = rng.permutation(smoothed.pick(len(totals)))
-    curves = np.empty((len(totals), days))
+    # A total far below one case need not be met closely; trying would make Rt leap about.
+    slack = (0.06 / (totals + 0.03)) ** 2
+    mixture = smoothed.modes, smoothed.factors
+    return _bent(*mixture, components, averages, slack, steps, np.log(totals), rng)
+
+
+@kernel
+def _bent(
+    modes: Floats,
+    factors: Floats,
+    components: Ints,
+    averages: Floats,
+    slack: Floats,
+    steps: Ints,
+    wanted: Floats,
+    rng: np.random.Generator,
+) -> Floats:
+    curves = np.empty((len(wanted), modes.shape[1]))
     for component in np.unique(components):
-        rows, factor = np.flatnonzero(components == component), smoothed.factors[component]
-        noise = rng.standard_normal((days, len(rows)))
+        rows, factor = np.flatnonzero(components == component), factors[component]
+        noise = rng.standard_normal((modes.shape[1], len(rows)))
         solve_upper(factor, noise)
-        drawn = np.ascontiguousarray(noise.T) + smoothed.modes[component]
+        drawn = np.ascontiguousarray(noise.T) + modes[component]
         covariance = averages.copy()
         solve(factor, covariance)
-        # A total far below one case need not be met closely; trying would make Rt leap about.
-        slack = (0.06 / (totals[rows] + 0.03)) ** 2
-        joint = averages.T @ covariance + slack[..., None] * np.eye(len(steps))
-        gains = np.asarray(np.linalg.inv(joint), np.float64)
-        multipliers = _multipliers(drawn, covariance, gains, slack, steps, np.log(totals[rows]))
+        joint, gains = averages.T @ covariance, np.empty((len(rows), len(steps), len(steps)))
+        for k, row in enumerate(rows):
+            gains[k] = np.linalg.inv(joint + np.diag(slack[row]))
+        multipliers = _multipliers(drawn, covariance, gains, slack[rows], steps, wanted[rows])
         curves[rows] = drawn + multipliers @ covariance.T
     return curves
 

@@ -12,14 +12,17 @@ from epiwhatif.core.priors import EarlierOutbreak, Priors
 from epiwhatif.core.quantity import SIGNALS, Quantity
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.settings import FitSettings
-from epiwhatif.estimators.tracking.history import History, Neighbours
+from epiwhatif.estimators.tracking.history import History, Neighbours, silent_at_end
 from epiwhatif.networks.forecaster.inputs import (
     EARLIER_WEEKS,
+    FRESHER_WEEKS,
     PATHOGENS,
+    RECENT_DAYS,
     Context,
     Sight,
     same_week,
 )
+from epiwhatif.networks.forecaster.network import WEEKS
 from epiwhatif.networks.forecaster.predict import Prediction, predict
 
 LEAST_SD, LEAST_LATE_SD = 0.05, 0.014
@@ -40,16 +43,45 @@ def draw_futures(
     trend = np.empty((3, 0)) if neighbours is None else neighbours.trend
     if neighbours is not None:
         known = known._replace(places=neighbours.places)
-    seen = Sight(history.steps, history.recent_days, trend, others, np.empty(0))
+    # Weeks with no news are forecast like any others, from the last one that had some.
+    back = _steps_without_news(series, history, neighbours, others)
+    weeks, trend, others = (
+        values[..., : values.shape[-1] - back] for values in (history.steps, trend, others)
+    )
+    days = history.rates[: len(history.rates) - 7 * back][-RECENT_DAYS:]
+    seen = Sight(
+        weeks, days if series.period == "day" else days[:0], trend.copy(), others.copy(), days[:0]
+    )
     earlier = settings.earlier.outbreaks if settings.earlier and series.period != "month" else ()
     views = [_with_earlier(seen, known, each, series, settings, history) for each in earlier]
-    prediction = predict(views or [(seen, known)], generation_days, rng)
-    counts, silence = prediction.counts, np.isfinite(history.steps[::-1]).argmax()
-    if silence > LONGEST_TRAINED_SILENCE:
-        middle = np.median(counts, axis=0)
-        counts = middle * (counts / middle) ** (silence / LONGEST_TRAINED_SILENCE) ** 0.25
+    views = [(sight, _days_earlier(facts, 7 * back)) for sight, facts in views or [(seen, known)]]
+    prediction = predict(views, generation_days, rng)
+    counts = prediction.counts[:, np.minimum(back + np.arange(WEEKS), WEEKS - 1)]
     most = 0.99 * series.quantity.ceiling * history.scale * (7 if series.period == "day" else 1)
     return replace(prediction, counts=counts.clip(max=most))
+
+
+def _steps_without_news(
+    series: CaseSeries, history: History, neighbours: Neighbours | None, others: Floats
+) -> int:
+    """The last steps with no count. Other places and signals speak for the first few of them."""
+    own = (
+        silent_at_end(history.rates) // 7
+        if series.period == "day"
+        else silent_at_end(history.steps)
+    )
+    news = min(
+        own if neighbours is None else neighbours.silent_steps,
+        silent_at_end(others) - FRESHER_WEEKS if len(others) else own,
+    )
+    return min(max(min(own, news), own - LONGEST_TRAINED_SILENCE, 0), len(history.steps) - 1)
+
+
+def _days_earlier(known: Context, days: int) -> Context:
+    return known._replace(
+        day_of_year=(known.day_of_year - days) % 365.25,
+        earlier_same_week=same_week(known.earlier_same_week - days / 7),
+    )
 
 
 def _with_earlier(

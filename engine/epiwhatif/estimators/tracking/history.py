@@ -12,7 +12,6 @@ from epiwhatif.core.series import CaseSeries
 from epiwhatif.estimators.tracking.weekday import weekday_multipliers
 from epiwhatif.networks.forecaster.inputs import (
     KEPT_WEEKS,
-    RECENT_DAYS,
     group_trend,
     pseudo_count_scale,
 )
@@ -35,7 +34,6 @@ class History:
     rates: Floats  # reports per day, or the stock for prevalence
     weekday: Floats
     steps: Floats
-    recent_days: Floats
     coming: Ints  # (steps, 2): start and stop of the steps ahead, from the day after the data
     units: Floats  # each coming step's total over the network's value for it
 
@@ -46,6 +44,7 @@ class Neighbours:
 
     trend: Floats
     places: int
+    silent_steps: int  # at the end, in which none of them has reported
 
 
 @lru_cache(maxsize=256)  # A batch asks twice: for the neighbours' trend, and for the fit.
@@ -83,7 +82,6 @@ def history_of(series: CaseSeries) -> History:
         rates=rates,
         weekday=weekday,
         steps=steps(weekday),
-        recent_days=rates[-RECENT_DAYS:] if daily else np.empty(0),
         coming=coming,
         units=np.diff(coming)[:, 0] / step_days,
     )
@@ -143,8 +141,15 @@ def neighbours(group: Sequence[CaseSeries]) -> list[Neighbours | None]:
             row[width - late - len(own) : width - late] = own
         trend = group_trend(table)
         for index, late in zip(members, behind, strict=True):
-            found[index] = Neighbours(trend[:, : width - late].copy(), len(members))
+            silent = silent_at_end(table[:, : width - late])
+            found[index] = Neighbours(trend[:, : width - late].copy(), len(members), silent)
     return found
+
+
+def silent_at_end(rows: Floats) -> int:
+    """How many of the last columns hold no value."""
+    reported = np.flatnonzero(np.isfinite(np.atleast_2d(rows)).any(axis=0))
+    return int(rows.shape[-1] - 1 - reported.max(initial=-1))
 
 
 def _last_day(series: CaseSeries) -> int:

@@ -1,6 +1,8 @@
 """The transmission that what-ifs start from, where it is not the forecast's own."""
 
 import math
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.random import Generator
@@ -19,17 +21,30 @@ SEASON_SIZES = (0.1, 0.35)
 """The range of the season's amplitude in log transmission."""
 
 
-def season_of(
-    series: CaseSeries, hemisphere: str | None, draws: int, rng: Generator
-) -> tuple[Floats, float]:
-    """Each draw's amplitude, and the days from the season's peak to the day after the data."""
-    sizes = rng.uniform(*SEASON_SIZES, draws)
-    if hemisphere is None or not series.dated:
-        return 0 * sizes, 0.0
-    return sizes, float(series.table["end"].iloc[-1].day_of_year + 1 - PEAK_OF_YEAR[hemisphere])
+@dataclass(frozen=True)
+class NoChange:
+    restraint: Floats  # as the network gives it
+    season_sizes: Floats
+    day_of_season: float  # from its peak to the day after the data
+
+    @classmethod
+    def drawn(
+        cls, series: CaseSeries, hemisphere: str | None, restraint: Floats, rng: Generator
+    ) -> Self:
+        sizes = rng.uniform(*SEASON_SIZES, len(restraint))
+        if hemisphere is None or not series.dated:
+            return cls(restraint, 0 * sizes, 0.0)
+        day = series.table["end"].iloc[-1].day_of_year + 1 - PEAK_OF_YEAR[hemisphere]
+        return cls(restraint, sizes, float(day))
+
+    def transmission(self, forecast: Floats, infections: Floats, rt: Floats) -> Floats:
+        """From the forecast's transmission, and what that gives."""
+        raised = _without_new_measures(forecast, self.restraint)
+        _settle_after_wave(raised, infections, rt, self.season_sizes, self.day_of_season)
+        return raised
 
 
-def without_new_measures(transmission: Floats, restraint: Floats) -> Floats:
+def _without_new_measures(transmission: Floats, restraint: Floats) -> Floats:
     """A forecast allows for measures that others may take, and "no change" must not."""
     rows = np.flatnonzero(restraint.any(axis=1))
     days, knots = np.arange(transmission.shape[1]), 7 * np.array([0, *RESTRAINT_WEEKS])
@@ -40,7 +55,7 @@ def without_new_measures(transmission: Floats, restraint: Floats) -> Floats:
 
 
 @summing
-def settle_after_wave(
+def _settle_after_wave(
     transmission: Floats, infections: Floats, rt: Floats, sizes: Floats, day_of_season: float
 ) -> None:
     """Once a draw's last wave is over, give it that wave's transmission times the season. In place.

@@ -11,7 +11,7 @@ from epiwhatif.core.fit import Part
 from epiwhatif.core.state import State
 from epiwhatif.epidemic.simulate import steer
 from epiwhatif.estimators.tracking.grid import Grid
-from epiwhatif.estimators.tracking.no_change import settle_after_wave, without_new_measures
+from epiwhatif.estimators.tracking.no_change import NoChange
 
 SETTLING_DAYS = 21
 
@@ -21,15 +21,13 @@ def follow(
     grid: Grid,
     parameters: Mapping[str, Floats],
     susceptible: Floats,
-    restraint: Floats,
-    season: tuple[Floats, float],
+    no_change: NoChange,
     population: float,
     prevalence: bool,
 ) -> Part:
     """`curves` holds each day's infections or, for prevalence, the people infectious at its end.
 
-    `susceptible` is the share on their first day, `restraint` is as the network gives it,
-    and `season` as `season_of` does.
+    `susceptible` is the share on their first day.
     """
     wanted, gamma = curves[:, : grid.today], parameters["gamma"]
     state = _first_state(curves, parameters, susceptible, prevalence)
@@ -44,8 +42,6 @@ def follow(
     _require_followed(past.infectious if prevalence else past.infections, counted)
     ahead, coming = steer(past.state, curves[:, grid.today :], parameters, population, prevalence)
     transmission = _carried_on(ahead, past.state, gamma, population)
-    no_change = without_new_measures(transmission, restraint)
-    settle_after_wave(no_change, coming.infections, coming.rt, *season)
     first_beta = beta[:, grid.margin : grid.margin + 7].mean(axis=1)
     first_ill = past.infectious[:, grid.margin - 1].copy() if grid.margin else state.infectious
     start = {"r0": first_beta / gamma, "beta": first_beta, "initial_infected": first_ill}
@@ -54,7 +50,7 @@ def follow(
     return Part(
         parameters=start | dict(parameters),
         transmission=transmission,
-        unaided_transmission=no_change,
+        unaided_transmission=no_change.transmission(transmission, coming.infections, coming.rt),
         forecast_days=ahead.shape[1],
         **past.as_past(),
     )
