@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import epiwhatif as ew
+from epiwhatif.api.questions import trend as questions
 from epiwhatif.api.questions.reproduction import last_informed_day, latest_rt
 from epiwhatif.api.questions.trend import trend
 from epiwhatif.report.documents.tables import parameter_table
@@ -91,3 +92,9 @@ def test_no_r0_is_reported_for_a_series_that_never_grew(series_of):
     assert not fit.has_r0
     assert np.isnan(parameter_table(fit).loc["r0", "median"])
     assert fit.draws["r0"].isna().all()
+
+
+def test_what_has_been_falling_is_not_said_to_peak(series_of, monkeypatch):
+    monkeypatch.setattr(questions, "_coming_trend", lambda *_: ("peaking", np.full(10, 0.02)))
+    outlook = ew.forecast(ew.fit(series_of([900, 700, 520, 400, 300])))
+    assert "peak" not in headline(outlook).finding

@@ -10,6 +10,7 @@ import pytest
 
 import epiwhatif as ew
 from epiwhatif.api.places.batch import padded
+from epiwhatif.api.places.joint import parts_of_total
 from epiwhatif.api.weekly.summary import TOTAL
 from epiwhatif.api.weekly.week import make_week
 from epiwhatif.api.work.updates import continued
@@ -267,3 +268,26 @@ def test_a_share_out_of_one_is_tabled_in_percent():
     week = make_week(ew.Report(title="x").add("ED", file(shares, 8, column="proportion"), None))[1]
     assert tables.place_table(week["ED"])["Week to 1 Mar"].tolist() == pytest.approx([4])
     assert "4.00%" in words.standing(week["ED"])[0]
+
+
+def test_places_of_several_tiers_are_added_once():
+    east, west = np.array(FLU["01"]), np.array(FLU["02"])
+    places = {
+        ("nation", "ca"): east + west,
+        ("region", "east"): east,
+        ("region", "west"): west,
+        ("province", "qc"): east // 2,
+    }
+    ends = pd.date_range("2025-01-11", periods=len(east), freq="7D")
+    table = pd.concat(
+        pd.DataFrame({"geo_type": tier, "geo_value": name, "date": ends, "cases": counts})
+        for (tier, name), counts in places.items()
+    )
+    assert parts_of_total(ew.read_groups(table, "geo_value", kind="new")) == ["east", "west"]
+
+
+def test_columns_that_exceed_their_total_are_not_added(series_of):
+    east, west = np.array(FLU["01"]), np.array(FLU["02"])
+    places = {"Flu overall": east + west, "East": east, "West": west}
+    assert parts_of_total({at: series_of(n) for at, n in places.items()}) == ["East", "West"]
+    assert parts_of_total({at: series_of(n) for at, n in (places | {"H3": west}).items()}) == []

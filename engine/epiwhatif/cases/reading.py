@@ -217,8 +217,13 @@ def read_groups(source: Source | Table, by: str | None = None, **choices: Any) -
     kind = _shared_kind(entries, list(chosen.values()), given, shared)
     # A line list covers every place up to its last case anywhere.
     until = _given_end(entries, given) or int(max(rows.days.max() for rows in chosen.values()))
+    tiers = [name for name in entries.label_columns if words.PLACE_TIER(name) and name != by]
     for name, own in chosen.items():
         own.account.notes += shared.notes
+        for column in tiers[:1]:
+            codes, texts = entries.labels(column)
+            tier = texts[codes[own.at[0]]]
+            own.account.note(f"Its {column} is {tier}.", tier=tier)
         with groups.reading(name, asks=False):
             series = assemble(entries, own, kind, given, until)
             groups[name] = replace(series, name=name, place=name_of(entries, own.at, name))

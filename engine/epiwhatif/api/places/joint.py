@@ -10,6 +10,7 @@ import numpy as np
 
 from epiwhatif.cases.cells.vocabulary import is_country, is_total
 from epiwhatif.core.arrays import Floats, Ints
+from epiwhatif.core.notice import Notice
 from epiwhatif.core.series import CaseSeries
 from epiwhatif.scoring.origins import periods_a_week
 
@@ -96,16 +97,29 @@ def parts_of_total(places: Mapping[str, CaseSeries]) -> list[str]:
     """The places to add up: none if they overlap or are no counts, and never a total."""
     if not all(series.quantity.is_count for series in places.values()):
         return []
+    places = _one_tier(places)
     past = weekly_past(list(places.values()))
     sizes, levels = np.nansum(past, axis=1), _levels_below(past)
     # Among countries, a country's name is no total.
-    outweighs = sizes >= 0.9 * (sizes.sum() - sizes)
-    parts = [
-        label
-        for label, is_large, level in zip(places, outweighs, levels, strict=True)
-        if not (level or is_total(label) or (is_large and is_country(label)))
-    ]
-    return parts if len(parts) > 1 and levels.max() <= 1 else []
+    is_national = (sizes >= 0.9 * (sizes.sum() - sizes)) & [*map(is_country, places)]
+    is_whole = (levels > 0) | is_national | [*map(is_total, places)]
+    # Parts that come to far more than the total hold some cases twice.
+    known = ~np.isnan(past[whole := np.argmax(sizes * is_whole)])
+    excess = is_whole.any() and np.nansum(past[~is_whole][:, known]) > 1.2 * sizes[whole]
+    parts = [label for label, left_out in zip(places, is_whole, strict=True) if not left_out]
+    return parts if len(parts) > 1 and not excess else []
+
+
+def _one_tier(places: Mapping[str, CaseSeries]) -> Mapping[str, CaseSeries]:
+    """Where the file has nations, regions and districts, the finest that holds every case."""
+    tiers: dict[object, dict[str, CaseSeries]] = {}
+    for label, series in places.items():
+        notes = (note for note in series.notes if isinstance(note, Notice) and note.code == "tier")
+        tiers.setdefault(next((note.facts["tier"] for note in notes), ""), {})[label] = series
+    sums = [sum(np.nansum(each.counts) for each in tier.values()) for tier in tiers.values()]
+    full = [tier for tier, n in zip(tiers.values(), sums, strict=True) if n >= 0.9 * max(sums)]
+    # One large tier of several places is only a kind of place, such as the urban ones.
+    return max(full, key=len) if len(full) > 1 or [*map(len, full)] == [1] else places
 
 
 def _levels_below(past: Floats) -> Ints:

@@ -67,7 +67,8 @@ def trend(outlook: Outlook) -> Trend:
     past, past_growth, blocks = _past_trend(series, rates, edges)
     direction, growth = _coming_trend(outlook, rates[:, -1], int(edges[-1] - edges[-2]))
     return Trend(
-        direction=direction,
+        # What has been falling has no peak to come to, only a rise to make first.
+        direction="rising" if (past, direction) == ("falling", "peaking") else direction,
         growth_per_day=Range.of(growth),
         chance_rising=None if fit.is_point_estimate else float((growth > 0).mean()),
         past=past,

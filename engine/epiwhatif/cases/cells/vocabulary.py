@@ -212,10 +212,10 @@ COUNTRY = Words("pais pays", "countr")
 SUBNATIONAL = Words(
     "state land uf", "region provin prname canton kanton bundesland depart board county"
 )
-TIER = Words(
-    "level tier nivel niveau ebene maille",
-    "(area|geo|geography|location|place|region|jurisdiction)+type granularit aggregat",
+PLACE_TIER = Words(
+    "maille", "(area|geo|geography|location|place|region|jurisdiction)+(type|level) granularit"
 )
+TIER = PLACE_TIER | Words("level tier nivel niveau ebene", "aggregat")
 MEASURE = Words(
     "metric measure field label variable target units? statistic series signal virus erreger "
     "syndrome",
@@ -233,9 +233,9 @@ DISCARDED = Words("discarded descartad[oa] not+a+case non+case ruled+out exclude
 NOT_A_CASE = DISCARDED | NEGATIVE | Words("omit+error duplicate")
 
 _TOTAL = re.compile(
-    r"((grand|sub)[ -]?)?(totals?|totale|totaal|totalt|totaux|totales)\b.*|.*\btotal\)?"
+    r"((grand|sub)[ -]?)?(totals?|totale|totaal|totalt|totaux|totales)\b.*|.*\b(total|overall)\)?"
     r"|(all|alle|tous|toutes|tod[oa]s|tutt[ie]|both|ambos)(?! other)( .*)?|.*gesamt|gesamt.*"
-    r"|overall|sum|summe|suma|soma|ensemble|celkem|razem|ogolem|toplam|yhteensa|i alt|всего|итого"
+    r"|sum|summe|suma|soma|ensemble|celkem|razem|ogolem|toplam|yhteensa|i alt|всего|итого"
     r"|(age ?)?00?\+|world|global|nation(al|wide)?|nacional|statewide|citywide|bundesweit"
     r"|entire network|eu/eea|cala polska|caly kraj"
     r"|合計|合计|総数|総計|总计|總計|計|全国|全國|합계|전국|계"

@@ -15,7 +15,7 @@ from epiwhatif.api.weekly.report import Report
 from epiwhatif.api.weekly.section import read_section
 from epiwhatif.api.work.analysis import keywords_of
 from epiwhatif.cases.cells.tables import Table, read_table
-from epiwhatif.cases.cells.vocabulary import names_a_measure, pathogen_named_in
+from epiwhatif.cases.cells.vocabulary import AGE, PLACE, names_a_measure, pathogen_named_in
 from epiwhatif.cases.choices import ALL, COLUMNS, ROWS, Choices, Question
 from epiwhatif.cases.reading import Groups, group_values
 from epiwhatif.core.errors import InputError
@@ -112,7 +112,8 @@ def ask_about(file: NewFile, report: Report) -> Change | None:
 
 def _ask_reading(file: NewFile) -> tuple[str | None, Choices]:
     labels, columns = file.labels, list(file.table.cells.columns)
-    splits = {name: f"Column {name}" for name in sorted(labels, key=lambda n: -len(labels[n]))}
+    likeliest = sorted(labels, key=lambda n: (not PLACE(n), not AGE(n), -len(labels[n])))
+    splits = {name: f"Column {name}" for name in likeliest}
     apart = {_ONE_SERIES: "One place only", COLUMNS: "A column each"}
     if len(columns) > 2 and not any(map(names_a_measure, columns)):
         apart = dict(reversed(apart.items()))

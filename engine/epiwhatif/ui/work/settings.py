@@ -124,6 +124,7 @@ def describe(settings: FitSettings) -> str:
         settings.pathogen and preset(settings.pathogen).label,
         settings.season and SEASONS[settings.season].lower(),
         bool(settings.priors) and "your own assumptions",
+        bool(settings.earlier or settings.transferred) and "what earlier outbreaks showed",
     ]
     named = ", ".join(part for part in parts if isinstance(part, str))
     return f"Fitted with: {named}." if named else ""
