@@ -25,8 +25,9 @@ def test_the_way_to_a_brief_has_no_jargon(page_test, example):
     met = [read(tab), read(tab.press(EXAMPLES[example].title))]
     assert "peak" in met[-1]
     met += [read(tab.go("whatif")), read(tab.press("Keep it")), read(tab.go("share"))]
-    analysis = tab.work.analysis
-    met.append(Page(ew.brief(analysis.forecast(), whatifs=analysis.compare())).text)
+    fit = tab.work.analysis.fit()
+    whatifs = ew.compare(fit, tab.work.analysis.plan)
+    met.append(Page(ew.brief(ew.forecast(fit), whatifs=whatifs)).text)
     menu = [title for section in SECTIONS.values() for title, _ in section.values()]
     assert JARGON.findall(" ".join(met + menu)) == []
     assert len(menu) <= 11

@@ -204,8 +204,9 @@ def test_positives_are_offered_as_a_share_of_their_own_tests():
 @pytest.mark.parametrize(
     ("header", "divisor", "choices", "unit", "doubts"),
     [
-        ("positivity", 100, {}, "%", ["out_of"]),
-        ("positivity", 100, {"out_of": 1}, "", []),
+        ("Influenza visits", 100, {"signal": "share"}, "%", ["out_of"]),
+        ("positivity", 100, {}, "", ["out_of"]),
+        ("positivity", 100, {"out_of": 100}, "%", []),
         ("share of visits", 1e4, {}, "", ["out_of"]),
         ("proportion positive", 100, {}, "", []),
         ("percent positive", 1e4, {}, "%", []),

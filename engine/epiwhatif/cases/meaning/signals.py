@@ -54,8 +54,10 @@ def find_quantity(entries: Entries, at: Ints, choices: Choices, account: Account
         people = choices.kind == "prevalence" or choices.trailing == "average"
         signal = "cases" if people else _unnamed(entries, values, account)
     said = f"{said} ; {entries.layout.title}"
-    unit = _share_unit(said, values, choices, account) if signal == "share" else _unit(signal, said)
-    quantity = Quantity(signal, unit)
+    if signal == "share":
+        quantity = Quantity(signal, _share_unit(entries, said, values, choices, account))
+    else:
+        quantity = Quantity(signal, _unit(signal, said))
     if values.max(initial=0) > quantity.ceiling:
         text = f"{entries.count} reaches {figure(values.max())}, which is too much for a share."
         if choices.signal:
@@ -120,8 +122,7 @@ def _unnamed(entries: Entries, values: Floats, account: Account) -> Signal:
         account.guess(text, "signal", signal, instead="rate")
         return signal
     # Admissions or visits below 1 are as often a rate or a percentage, which may pass 1 next week.
-    is_of_people = words.PEOPLE(header) or words.counted_signal(header)
-    if values.min() >= 0 and values.max() <= 1 and not is_of_people:
+    if values.min() >= 0 and values.max() <= 1 and not _is_of_people(entries):
         account.guess(
             "All the values lie between 0 and 1, so they were read as shares.",
             "signal",
@@ -136,13 +137,21 @@ def _unnamed(entries: Entries, values: Floats, account: Account) -> Signal:
     )
 
 
-def _share_unit(said: str, values: Floats, choices: Choices, account: Account) -> str:
+def _is_of_people(entries: Entries) -> bool:
+    return bool(words.PEOPLE(header := entries.descriptions[0]) or words.counted_signal(header))
+
+
+def _share_unit(
+    entries: Entries, said: str, values: Floats, choices: Choices, account: Account
+) -> str:
     highest = values.max(initial=0)
     is_percent = words.PERCENT(said) or highest > 1
     out_of = choices.out_of or ("100" if is_percent else "1" if words.FRACTION(said) else None)
     if out_of is None:
-        # Nobody rounds a share out of 1 to whole percents, but 0.22% is usual.
-        out_of, other = ("100", "1") if np.allclose(values, values.round(2)) else ("1", "100")
+        # Visits of 0.22 are 0.22%, and so is 0.22 in a column whose other rows pass 1.
+        hinted = _is_of_people(entries) or np.nanmax(entries.values, initial=0) > 1
+        is_rounded = np.allclose(values, values.round(2))
+        out_of, other = ("100", "1") if hinted and is_rounded else ("1", "100")
         meant = figure(highest * 100 / int(out_of))
         text = f"No share is above 1. The highest, {figure(highest)}, was read as {meant}%."
         account.guess(text, "out_of", out_of, instead=other)
