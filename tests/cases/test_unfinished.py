@@ -95,9 +95,12 @@ def test_a_week_that_has_not_ended_today_is_left_out(monkeypatch, today, weeks):
     assert_reads(read(lines("date,cases", "{iso},{a}", ENDS)), WAVE[:weeks])
 
 
-def test_the_files_own_flag_marks_days_incomplete():
-    rows = [f"{n},{'true' if k > 16 else 'false'}" for k, n in enumerate(WAVE)]
-    series = read(daily(rows, "date,value,in_reporting_delay_period"))
+@pytest.mark.parametrize(
+    ("header", "late"), [("in_reporting_delay_period", True), ("dataComplete", False)]
+)
+def test_the_files_own_flag_marks_days_incomplete(header, late):
+    rows = [f"{n},{(k > 16) == late}" for k, n in enumerate(WAVE)]
+    series = read(daily(rows, f"date,value,{header}"))
     assert series.completeness.tolist() == [1] * 17 + [0] * 3
 
 

@@ -186,6 +186,7 @@ PATHOGENS = {
 }
 """By the name of the preset. Those that have none are under ""."""
 STILL_REPORTING = Words("incomplete", "reporting+delay+period")
+COMPLETE = Words("^((data|is)+)?(complete|final)$")
 CUMULATIVE = Words(
     "cum ytd to+date running+total so+far", "cumul kumul acum cumsum 累計 累计 累積 누적 накоп"
 )
@@ -276,6 +277,10 @@ def names_a_measure(text: str) -> bool:
 
 def is_yes(label: str) -> bool:
     return fold(label) in ("1", "y", "yes", "t", "true", "si", "sim", "oui", "ja")
+
+
+def is_no(label: str) -> bool:
+    return fold(label) in ("0", "n", "no", "f", "false", "nao", "non", "nein")
 
 
 def marks_import(header: str, label: str) -> bool:

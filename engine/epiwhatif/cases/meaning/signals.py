@@ -196,7 +196,7 @@ def find_place(entries: Entries, at: Ints, used: Ints, choices: Choices) -> str:
 
 
 def _could_be_place(label: str) -> bool:
-    is_answer = words.is_yes(label) or words.fold(label) in ("no", "nein", "non", "nao", "false")
+    is_answer = words.is_yes(label) or (words.is_no(label) and len(label) > 1)
     is_disease = any(says(label) for says in words.PATHOGENS.values())
     is_measure = words.names_a_measure(label) or words.RATE(label)
     return (label.isupper() and len(label) == 2) or not (is_answer or is_disease or is_measure)

@@ -81,9 +81,10 @@ def with_flagged_periods(
     series: CaseSeries, entries: Entries, at: Ints, period_of: Ints, account: Account
 ) -> CaseSeries:
     """Mark the last periods as incomplete where a column of the file says that they are."""
-    for column in filter(words.STILL_REPORTING, entries.label_columns):
+    for column in filter(words.STILL_REPORTING | words.COMPLETE, entries.label_columns):
         codes, texts = entries.labels(column)
-        flagged = period_of[np.array([*map(words.is_yes, texts)])[codes[at]]]
+        flags = words.is_no if words.COMPLETE(column) else words.is_yes
+        flagged = period_of[np.array([*map(flags, texts)])[codes[at]]]
         if len(flagged) and flagged.max() == len(series) - 1 and flagged.min() > len(series) / 2:
             shares = np.ones(len(series)) if series.completeness is None else series.completeness
             days = str(series.total_days - series.edges[flagged.min()])
