@@ -98,3 +98,12 @@ def test_what_has_been_falling_is_not_said_to_peak(series_of, monkeypatch):
     monkeypatch.setattr(questions, "_coming_trend", lambda *_: ("peaking", np.full(10, 0.02)))
     outlook = ew.forecast(ew.fit(series_of([900, 700, 520, 400, 300])))
     assert "peak" not in headline(outlook).finding
+
+
+def test_values_below_detection_give_no_exact_pace_and_are_not_scored(series_of):
+    levels = np.array([2900.0, 500, 500, 4100, 500, 500, 500, 1000])
+    bounds = np.where((levels == 500)[:, None], [0, 1000], np.nan)
+    series = series_of(levels, signal="wastewater", bounds=bounds)
+    growth = trend(ew.forecast(ew.fit(series))).past_growth_per_day
+    assert growth.high > 5 * growth.low
+    assert set(ew.backtest(series, origins=2).forecasts["observed"]) <= {4100, 1000}

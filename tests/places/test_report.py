@@ -291,3 +291,12 @@ def test_columns_that_exceed_their_total_are_not_added(series_of):
     places = {"Flu overall": east + west, "East": east, "West": west}
     assert parts_of_total({at: series_of(n) for at, n in places.items()}) == ["East", "West"]
     assert parts_of_total({at: series_of(n) for at, n in (places | {"H3": west}).items()}) == []
+
+
+def test_the_files_own_share_for_everyone_stands_for_the_section():
+    shares = {"Malta": FLU["02"], "EU/EEA": FLU["01"], "Latvia": COVID["02"]}
+    source = file({at: np.divide(n, 10) for at, n in shares.items()}, 8, column="percent")
+    section = make_week(ew.Report().add("Flu", source, "location"))[1]["Flu"]
+    lines = words.standing(section)
+    assert lines[0].startswith("The share in EU/EEA, in the week to 1 March 2025: 40.0%")
+    assert "of 2 places" in lines[-1]

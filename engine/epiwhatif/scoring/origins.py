@@ -96,6 +96,8 @@ def _least_periods(series: CaseSeries) -> int:
 def outcomes(series: CaseSeries, origin: Origin) -> Floats:
     """What was reported in each forecast period. NaN where there is nothing fair to score."""
     counts = np.where((series.counts < 0) | series.incomplete, np.nan, series.counts)
+    if series.bounds is not None:  # One suppressed cell in a large sum hardly matters.
+        counts[np.ptp(series.bounds, axis=1) > counts / 5] = np.nan
     if series.period == "irregular":
         edges = series.edges[origin.periods] + series.future_edges(origin.horizon)
         return regroup(series, counts, edges)

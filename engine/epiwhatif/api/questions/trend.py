@@ -63,6 +63,9 @@ def trend(outlook: Outlook) -> Trend:
     fit, series = outlook.fit, outlook.fit.series
     edges = _recent_edges(series)
     recent = nowcast(fit, periods_from(series, edges[0])).draws
+    if series.bounds is not None:  # A value below the limit of detection is anywhere below it.
+        spread = np.nan_to_num(np.ptp(series.bounds[-recent.shape[1] :], axis=1))
+        recent = (recent + spread * generator(0, "bounds").uniform(-0.5, 0.5, recent.shape)).clip(0)
     rates = in_blocks(series, recent, edges)
     past, past_growth, blocks = _past_trend(series, rates, edges)
     direction, growth = _coming_trend(outlook, rates[:, -1], int(edges[-1] - edges[-2]))

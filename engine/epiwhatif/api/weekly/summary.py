@@ -25,6 +25,7 @@ from epiwhatif.api.weekly.record import (
     weekly_history,
 )
 from epiwhatif.api.weekly.section import Section
+from epiwhatif.cases.cells.vocabulary import is_country, is_total
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.errors import InputError
 from epiwhatif.core.outlook import BANDS, Outlook, quantiles
@@ -65,7 +66,8 @@ class SectionWeek:
     @property
     def whole(self) -> Any:
         """The row that stands for the section, if one does."""
-        return next(self.table.itertuples()) if self.parts or len(self.table) == 1 else None
+        has_one = self.parts or len(self.own_totals) == 1 or len(self.table) == 1
+        return next(self.table.itertuples()) if has_one else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +109,8 @@ def summarise(
     reported = weekly_history({label: each.series for label, each in result.places.items()})
     expected = weekly_history(series)
     table = result.ranking[["location", "name", "has_been", "trend"]]
-    own_totals = tuple(result.places.keys() - set(result.parts or result.places))
+    parts, labels = result.parts, list(result.places)
+    own_totals = tuple(at for at in labels if (at not in parts if parts else _is_whole(at, labels)))
     table = table.sort_values("location", key=lambda at: ~at.isin(own_totals), kind="stable")
     table = table.reset_index(drop=True)
     places = [result.places[label] for label in table["location"]]
@@ -117,7 +120,7 @@ def summarise(
     people = [each.place.population or np.nan for each in places]
     levels = list(LEVELS.values())
     bands = [quantiles(each.paths.at(each.paths.ends), levels).T for each in places if each.paths]
-    if parts := result.parts:
+    if parts:
         for history in (reported, expected):
             history[TOTAL] = joint.sum_where_known(history[parts].to_numpy().T)
         draws = sum(result.joint_paths(ends, parts), np.zeros(1))
@@ -163,6 +166,12 @@ def summarise(
         ],
         reading_notes=result.reading_notes,
     ), PastForecast(day=day, states=table[_STATES], ends=[e.date() for e in ends], bands=forecast)
+
+
+def _is_whole(label: str, labels: list[str]) -> bool:
+    """Among places that cannot be added: a total by its name, or the one country among many."""
+    is_national = is_country(label) and len(labels) > 10 and sum(map(is_country, labels)) == 1
+    return len(labels) > 1 and (is_total(label) or is_national)
 
 
 def _completed(each: PlaceForecast) -> CaseSeries:

@@ -34,17 +34,16 @@ SCORES = {
 
 
 def ask_backtest(work: Workspace, series: CaseSeries) -> tuple[list[str], list[Origin]]:
-    has_population = work.settings.population is not None
-    usable = [
-        name for name, each in ESTIMATORS.items() if has_population or not each.needs_population
-    ]
+    is_count = series.quantity.is_count
+    has_people = is_count and work.settings.population is not None
+    usable = [name for name, each in ESTIMATORS.items() if has_people or not each.needs_population]
     chosen = [n for n in work.recall("backtest.estimators", ["adaptive"]) if n in usable]
     estimators = st.multiselect(
         "Methods to test",
         usable,
         **bound("backtest.estimators", chosen, lambda x: work.keep("backtest.estimators", x)),
     )
-    if not has_population:
+    if is_count and not has_people:
         st.caption("Give the population on the Forecast page to test the other methods too.")
     with st.container(horizontal=True, gap="large"):
         design = st.segmented_control(
