@@ -195,3 +195,9 @@ def test_measles_in_a_town_gets_its_chance_of_ending_and_its_final_size(series_o
 def test_a_saved_chance_of_dying_out_early_is_not_read_as_that_of_ending():
     _, fields = upgraded("Outcome", {"figures": {"died_out": 0.06}}, 1)
     assert fields["figures"] == {"died_out_early": 0.06}
+
+
+def test_a_coming_peak_is_told_though_the_outbreak_ends_within_the_plan():
+    outbreak = ew.Outbreak(pathogen="influenza", population=5000, r0=1.8, infected=20, start=0)
+    said = ew.findings(ew.compare(None, ew.Plan(outbreak=outbreak)))[0]
+    assert "peak" in said and "outbreak ends" in said

@@ -204,9 +204,9 @@ def _a(chance: str) -> str:
 
 def _peak_sentence(comparison: Comparison) -> str:
     figures = comparison.outcomes[0].figures
-    if "died_out" in figures and (figures["died_out"].chance or 0) > 0.5:
+    peak, ending = figures["peak_day"], figures.get("died_out")
+    if ending and (ending.chance or 0) > 0.5 >= (peak.chance or 0):
         return ""
-    peak = figures["peak_day"]
     if peak.note:
         return {
             STILL_RISING: "The rise is not over by the end.",
