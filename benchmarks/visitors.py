@@ -55,7 +55,10 @@ class Guest:
     def new_counts(self):
         days = pd.date_range("2025-01-01", periods=60)
         means = self.random.uniform(10, 500) * np.exp(self.random.normal(0, 0.02) * np.arange(60))
-        table = pd.DataFrame({"date": days, self.name: self.random.poisson(means)})
+        # Without "new", the app asks whether a smooth rise is a running total.
+        table = pd.DataFrame(
+            {"date": days, f"new cases at {self.name}": self.random.poisson(means)}
+        )
         return table.to_csv(index=False).encode()
 
     def step(self, name, action, *arguments):
