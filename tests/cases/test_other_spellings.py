@@ -208,8 +208,8 @@ def test_positives_are_offered_as_a_share_of_their_own_tests():
         ("positivity", 100, {}, "", ["out_of"]),
         ("positivity", 100, {"out_of": 100}, "%", []),
         ("share of visits", 1e4, {}, "", ["out_of"]),
-        ("proportion positive", 100, {}, "", []),
-        ("percent positive", 1e4, {}, "%", []),
+        ("proportion positive", 100, {}, "", ["out_of"]),
+        ("percent positive", 1e4, {}, "%", ["out_of"]),
     ],
 )
 def test_shares_below_one_may_be_percentages(header, divisor, choices, unit, doubts):

@@ -244,6 +244,17 @@ def test_thousands_of_places_can_be_stored(report):
 
 
 @pytest.mark.usefixtures("page_test")
+def test_a_new_section_is_split_by_place_and_named_without_the_readers_marks():
+    table = pd.read_csv(file(FLU, 8, column="admissions"), dtype={"location": str})
+    table = pd.concat(table.assign(source=name) for name in ("lab", "clinic", "ward"))
+    tab = Tab("places").drop(table, "winter.csv").answer("Rows of source", "(all)")
+    assert next(b for b in tab.test.selectbox if b.label.startswith("Places")).value == "location"
+    tab.press("Add to the report")
+    [section] = ew.load_report("Weekly report", visitor=guest("one")).sections
+    assert section.name == "Winter"
+
+
+@pytest.mark.usefixtures("page_test")
 def test_the_open_analysis_joins_a_report_with_its_settings():
     table = pd.read_csv(file({"North": COVID["01"]}, 9, column="admissions"))
     tab = Tab().drop(table[:8], "north.csv").set("population", 90_000).go("places")

@@ -103,7 +103,7 @@ def assemble(
     _fill_absent(entries, chosen, periods, counts, kind, choices)
     period_of = _period_of_each_row(entries.days[at], reports, periods)
     if (kind != "prevalence" and quantity.is_count) or choices.incomplete_days:
-        shares *= completeness(entries, at, periods, counts, choices, account)
+        shares *= completeness(entries, at, periods, counts, kind, choices, account)
     ends = as_times(periods.ends) if entries.timeline.dated else periods.ends
     bounds = np.where((high > low)[:, None], np.column_stack([low, high]), np.nan)
     table = pd.DataFrame(dict(enumerate((ends, periods.lengths, counts))), copy=False)

@@ -155,9 +155,9 @@ class Analysis:
         return pathogen_named_in(" ".join(map(str, said)))
 
     def _with_named_pathogen(self, before: Self) -> Self:
-        """If the chosen column or rows name a new one. What was given for another goes."""
-        old, named = self.settings, self._named_pathogen
-        if named in (None, old.pathogen, before._named_pathogen):
+        """That of the chosen column or rows. One that only the earlier choice named goes."""
+        old, named, was = self.settings, self._named_pathogen, before._named_pathogen
+        if named in (old.pathogen, was) or (named is None and old.pathogen != was):
             return self
         own = replace(old, priors={}, transferred={}) if old.pathogen else old
         return replace(self, settings=replace(own, pathogen=named))

@@ -186,7 +186,17 @@ PATHOGENS = {
 }
 """By the name of the preset. Those that have none are under ""."""
 STILL_REPORTING = Words("incomplete", "reporting+delay+period")
-COMPLETE = Words("^((data|is)+)?(complete|final)$")
+_NOT_THAT_PATHOGEN = Words(
+    "non not without excl(uding)? except other negative like long para avian bird stomach german "
+    r"h\W*(influenza|flu) h[579](n\d)?",
+    "vaccin haemoph",
+)
+COMPLETE = Words("^((data|is)+)?complete$")
+SO_FAR = Words(
+    "(reported|notified|received)+(so+far|to+date) (reporta|notifica)d[oa]s+(ate|hasta) "
+    "bisher+(gemeldet|ubermittelt)(en?)?"
+)
+"""Either a running total, or each period's count before its late reports."""
 CUMULATIVE = Words(
     "cum ytd to+date running+total so+far", "cumul kumul acum cumsum 累計 累计 累積 누적 накоп"
 )
@@ -267,7 +277,7 @@ def counted_signal(text: str) -> Signal | None:
 def pathogen_named_in(text: str) -> str | None:
     """The preset's name, if the text speaks of that pathogen and no other."""
     named = [name for name, says in PATHOGENS.items() if says(text)]
-    return (named[0] or None) if len(named) == 1 else None
+    return (named[0] or None) if len(named) == 1 and not _NOT_THAT_PATHOGEN(text) else None
 
 
 def names_a_measure(text: str) -> bool:

@@ -126,7 +126,7 @@ def _named_kind(entries: Entries) -> str | None:
     for name in entries.descriptions:
         text = re.sub(_PLACES_CALLED_NEW, "", words.fold(name))
         counted = words.CASES(text) or words.OTHER_MEASURE(text) or " " not in text
-        if words.CUMULATIVE(text):
+        if words.CUMULATIVE(text) and not words.SO_FAR(text):
             return "cumulative"
         if words.NEW(text) and counted:
             return "new"

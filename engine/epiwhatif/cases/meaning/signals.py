@@ -22,6 +22,10 @@ _PER = (
     ("per 10,000", words.Words("10k", "10+000")),
     ("per 1,000", words.Words("1k", "1+000 thousand")),
 )
+_PLACE_IN_HEADER = (
+    r"(?P<what>.+?_|.+? [a-z]+ )(?P<place>[A-Z].*)",
+    r"(?P<place>[A-Z]{2})(?P<what>_[a-z_]+)",
+)
 _CONCENTRATION = re.compile(r"(?i)\b(?:gene )?(?:copies|gc|genkopien)(?: ?/ ?| per )\w+")
 
 
@@ -145,13 +149,18 @@ def _share_unit(
     entries: Entries, said: str, values: Floats, choices: Choices, account: Account
 ) -> str:
     highest = values.max(initial=0)
-    is_percent = words.PERCENT(said) or highest > 1
-    out_of = choices.out_of or ("100" if is_percent else "1" if words.FRACTION(said) else None)
+    is_sure = entries.numbers.percent or entries.denominators is not None
+    if is_sure and choices.out_of == "1":
+        raise InputError(f"{entries.count} is in percent, so out_of (--out-of) cannot be 1.")
+    out_of = choices.out_of or ("100" if is_sure or highest > 1 else None)
     if out_of is None:
-        # Visits of 0.22 are 0.22%, and so is 0.22 in a column whose other rows pass 1.
-        hinted = _is_of_people(entries) or np.nanmax(entries.values, initial=0) > 1
-        is_rounded = np.allclose(values, values.round(2))
-        out_of, other = ("100", "1") if hinted and is_rounded else ("1", "100")
+        # No header settles it, since a spreadsheet keeps a cell that shows 26% as 0.26.
+        # Visits of 0.22 are 0.22%, and so is 0.22 in a column whose other rows are percentages.
+        of_visits = _is_of_people(entries) and not words.POSITIVE(said)
+        hinted = of_visits and np.allclose(values, values.round(2))
+        hinted |= _fractional(entries.values[entries.values > 1])
+        is_percent = words.PERCENT(said) or (hinted and not words.FRACTION(said))
+        out_of, other = ("100", "1") if is_percent else ("1", "100")
         meant = figure(highest * 100 / int(out_of))
         text = f"No share is above 1. The highest, {figure(highest)}, was read as {meant}%."
         account.guess(text, "out_of", out_of, instead=other)
@@ -222,14 +231,16 @@ def name_of(entries: Entries, at: Ints, label: str) -> str:
 
 
 def _column_as_place(entries: Entries) -> str:
-    """The header, in a table with a column for each place: Liberia, or Flu cases Bronx."""
+    """The header, in a table with a column for each place: Liberia, Flu cases Bronx, TX_cases."""
     layout = entries.layout
     others = [name for name in layout.numeric[:50] if name not in (entries.count, *layout.clocks)]
     if entries.stacked or entries.line_list or not others:
         return ""
-    parts = re.fullmatch(r"(.+?_|.+? [a-z]+ )([A-Z].*)", entries.count)
-    if parts and sum(name.startswith(parts[1]) for name in others) > 1:
-        return parts[2] if _could_be_place(parts[2]) and not words.is_total(parts[2]) else ""
+    for pattern in _PLACE_IN_HEADER:
+        parts = re.fullmatch(pattern, entries.count)
+        if parts and sum(parts["what"] in name for name in others) > 1:
+            place = parts["place"]
+            return place if _could_be_place(place) and not words.is_total(place) else ""
     names = [name for name in (entries.count, *others) if not words.is_total(name)]
     all_places = all(len(n) > 1 and n[0].isupper() and not words.names_a_measure(n) for n in names)
     return entries.count if all_places and entries.count in names else ""

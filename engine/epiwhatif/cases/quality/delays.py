@@ -18,7 +18,13 @@ _LONGEST_DAYS = 21
 
 
 def completeness(
-    entries: Entries, at: Ints, periods: Periods, counts: Floats, choices: Choices, account: Account
+    entries: Entries,
+    at: Ints,
+    periods: Periods,
+    counts: Floats,
+    kind: str,
+    choices: Choices,
+    account: Account,
 ) -> Floats:
     """The share of each period's eventual count that is in the file. 0 stands for unknown."""
     ages = periods.ends[-1] - periods.ends
@@ -29,7 +35,7 @@ def completeness(
                 "so the fit does not use them."
             )
         return np.asarray(ages >= choices.incomplete_days, float)
-    event = _event(entries)
+    event = _event(entries) or ("onset" if kind == "new" and words.SO_FAR(entries.count) else None)
     # Rows past a chosen end still show how long ago the series' own last day was.
     newest = np.nanmax(entries.days) if choices.end is not None else periods.ends[-1]
     recent = newest - periods.ends[-1] < _LONGEST_DAYS and len(counts) > 1

@@ -191,7 +191,9 @@ def zero_periods(
     if entries.line_list or choices.absent == "zero":
         return absent
     known = np.flatnonzero(~np.isnan(counts))
-    if entries.writes_zeros or counts[known].min() > _FEW:
+    # Where chance gives several ones it gives zeros too, even if only other rows write theirs.
+    omits_zeros = not entries.writes_zeros or ((counts == 1).sum() >= 3 and counts[known].all())
+    if not omits_zeros or counts[known].min() > _FEW:
         return np.zeros_like(absent)
     after = np.searchsorted(known, np.arange(len(counts))).clip(0, len(known) - 1)
     beside = np.minimum(counts[known[after]], counts[known[(after - 1).clip(0)]])

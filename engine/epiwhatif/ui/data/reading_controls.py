@@ -114,6 +114,7 @@ class _Controls:
             "Counts",
             options,
             format_func=partial(option_label, "count"),
+            select_all=False,
             **self._keywords("count", _among(self.upload.choices.count, options), self._count),
         )
         self.pick("signal", "They measure", ALLOWED["signal"])
@@ -130,6 +131,7 @@ class _Controls:
             options,
             format_func=partial(option_label, "where"),
             placeholder="All, each case once",
+            select_all=False,
             width=_WIDTH,
             **bound(
                 f"data.where.{column}",

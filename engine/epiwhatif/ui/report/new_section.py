@@ -152,7 +152,8 @@ def _ask_meaning(file: NewFile, by: str | None, choices: Choices, groups: Groups
     show_doubts(first.notes, lambda question, option: file.answers.append((question, option)))
     answers = (*choices.where.values(), choices.count)
     chosen = " ".join(str(each) for each in answers if each not in (None, ALL, ROWS))
-    virus = pathogen_named_in(f"{chosen} {first.name}") or pathogen_named_in(file.name)
+    said = f"{chosen} {first.name}"
+    virus = pathogen_named_in(said) or pathogen_named_in(f"{said} {file.name}")
     stem = re.sub(r"[\W\d_]+", " ", PurePath(file.name).stem).strip() or first.quantity.noun
     title = bound(*file.field("name", capitalised(chosen.replace("_", " ") or stem)))
     pathogen, season = file.field("pathogen", virus), file.field("season", None)
