@@ -38,8 +38,9 @@ with controls:
             with box:
                 facts.ask_outbreak(work, plan.outbreak)
     else:
-        unknown = work.settings.population is None
-        if (box := st.expander("People", unknown, key="whatif_people", on_change="rerun")).open:
+        # Set once, or the box would shut on whoever has just typed the population into it.
+        st.session_state.setdefault("whatif_people", work.settings.population is None)
+        if (box := st.expander("People", key="whatif_people", on_change="rerun")).open:
             with box:
                 facts.ask_people(work)
     with st.container():  # What follows keeps its place, and so the keyboard its focus.

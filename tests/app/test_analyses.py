@@ -197,13 +197,50 @@ def test_every_order_and_every_way_in_gives_the_same_numbers(seed, command, tmp_
 
 def test_the_pathogen_follows_the_column_that_names_it():
     table = weekly_table(COUNTS[:10]).set_axis(["date", "Flu cases"], axis=1)
-    tab = Tab().drop(table.assign(**{"RSV cases": SOUTH[:10]})).go("data")
+    others = {"RSV cases": SOUTH[:10], "Rhinovirus cases": SOUTH[2:]}
+    tab = Tab().drop(table.assign(**others)).go("data")
     assert tab.set("data.count", ["Flu cases"]).work.settings.pathogen == "influenza"
     assert tab.set("data.count", ["RSV cases"]).work.settings.pathogen == "rsv"
+    assert tab.set("data.count", ["Rhinovirus cases"]).work.settings.pathogen is None
+
+
+def test_the_page_the_command_and_python_agree_on_a_guessed_pathogen(command, tmp_path):
+    table = weekly_table(COUNTS[:10]).set_axis(["date", "Flu admissions"], axis=1)
+    table.to_csv(file := tmp_path / "data.csv", index=False)
+    tab = Tab().drop(table)
+    assert "Fitted with: Influenza" in tab.words
+    printed = command("scenario", "save", file, "--pathogen", "influenza")[1]
+    expected = ew.forecast(ew.fit(ew.read_cases(file), pathogen="influenza")).draws
+    np.testing.assert_array_equal(tab.work.analysis.forecast().draws, expected)
+    np.testing.assert_array_equal(ew.load_scenario(printed.strip()).outlook.draws, expected)
+    assert "The chance that the peak has passed" in Tab(printed.strip(), browser="other").words
+
+
+def test_last_weeks_occupied_beds_do_not_stand_for_this_weeks():
+    def table(weeks):
+        return weekly_table(COUNTS[:weeks]).set_axis(["date", "admissions"], axis=1)
+
+    tab = Tab().drop(table(10)).go("whatif").set("whatif_tab", "Hospital demand")
+    for name, value in {"beds_now": 30.0, "stay_days": 5.0, "bed_capacity": 90.0}.items():
+        tab.set(f"whatif_hospital_{name}", value)
+    assert tab.go("forecast").drop(table(10)).work.analysis.plan.hospital.beds_now == 30
+    assert "except the beds that were occupied" in tab.drop(table(11)).words
+    tab.go("whatif").set("whatif_hospital_bed_capacity", 95.0)
+    hospital = tab.work.analysis.plan.hospital
+    assert (hospital.beds_now, hospital.stay_days, hospital.bed_capacity) == (None, 5, 95)
+
+    tab.set("whatif_hospital_beds_now", 40.0).go("forecast").drop(table(12))
+    tab.press("Make it a new analysis")
+    assert [each.plan.hospital.beds_now for each in tab.stored() if each.plan.hospital] == [40]
 
 
 @pytest.mark.parametrize(
-    "text", ["Influenza-like illness", "Parainfluenza 3", "Flu and RSV", "SARS 2003", "Cases"]
+    "text",
+    [
+        *("Influenza-like illness", "Parainfluenza 3", "Flu and RSV", "SARS 2003", "Cases"),
+        *("Non-COVID admissions", "Admissions excluding flu", "['Influenza', 'Other']"),
+        *("H. influenza", "H5N1 influenza", "Stomach flu", "German measles", "Flu vaccine doses"),
+    ],
 )
 def test_no_pathogen_is_taken_from_words_that_leave_it_open(text):
     assert pathogen_named_in(text) is None

@@ -86,6 +86,20 @@ def test_a_first_measure_replaces_the_example_and_a_second_joins_it(opened):
     assert scenario.name == "Raise transmission"
 
 
+def test_a_new_scenario_is_named_after_its_first_measure(opened):
+    test, _ = opened()
+    press(test, "New")
+    test.selectbox(key="whatif_add").set_value("Isolate faster").run()
+    assert [each.name for each in stored_plan(test).scenarios] == ["Distancing", "Isolate faster"]
+
+
+def test_the_people_stay_open_while_they_are_filled_in(opened):
+    test, fits = opened(population=None)
+    test.number_input(key="whatif_population").set_value(5e5).run()
+    test.selectbox(key="whatif_fit_pathogen").set_value("measles").run()
+    assert (fits[-1].population, fits[-1].pathogen) == (5e5, "measles")
+
+
 def test_a_new_scenario_holds_no_measure_of_another(opened):
     test, _ = opened()
     press(test, "New")

@@ -50,7 +50,32 @@ def test_a_share_stays_below_one_under_any_rise():
 
 def test_beds_need_admissions():
     plan = ew.Plan(hospital=ew.Hospital(admitted_share=0.1, stay_days=5, bed_capacity=50))
-    fit = fitted("rate", RISING)
+    fit = fitted("wastewater", RISING)
     for ask in (ew.compare, ew.CapacitySearch):
         with pytest.raises(ew.InputError, match="Beds need admissions"):
             ask(fit, plan)
+
+
+@pytest.mark.parametrize(
+    ("header", "step", "rate"),
+    [
+        ("admissions per 100,000", 7, 7.3),
+        ("admissions per million", 7, 73.1),
+        ("admission rate", 7, 7.3),
+        ("admissions per 100,000", 1, 7.3 / 7),
+        ("7-day admissions per 100,000", 1, 7.3),
+    ],
+)
+def test_a_steady_rate_fills_the_beds_of_littles_law(header, step, rate):
+    """7.3 a week in each 100,000 of two million people, for five days each, is 104 beds."""
+    dates = pd.date_range(end=day(-1), periods=140 // step, freq=f"{step}D")
+    values = rate * (1 + 0.02 * np.sin(2.4 * np.arange(len(dates))))
+    series = ew.read_cases(pd.DataFrame({"date": dates, header: values}))
+    plan = plan_of(CUT, days=28, hospital=ew.Hospital(counts_are_admissions=True, stay_days=5))
+    comparison = ew.compare(ew.fit(series, 2e6, pathogen="influenza"), plan)
+    assert comparison.implied_now["beds"] == pytest.approx(104, rel=0.1)
+    assert comparison["A"].figures["admissions_averted"].median > 0
+    assert comparison.fit.priors["delay_days"].source == "signal"
+    assert ew.findings(comparison)[0].count(" per ") == 1
+    with pytest.raises(ew.InputError, match="give the population"):
+        ew.compare(ew.fit(series), plan)

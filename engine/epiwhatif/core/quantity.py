@@ -1,12 +1,13 @@
 """What a series measures, and what follows from that."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 Signal = Literal["cases", "admissions", "deaths", "rate", "share", "wastewater"]
 SIGNALS: tuple[Signal, ...] = get_args(Signal)
 _COUNTED = ("cases", "admissions", "deaths")
+_PER = {"per 1,000": 1e3, "per 10,000": 1e4, "per 100,000": 1e5, "per million": 1e6}
 _NOUNS = {"rate": "the rate", "share": "the share", "wastewater": "the concentration"}
 
 
@@ -33,6 +34,22 @@ class Quantity:
     def is_fraction(self) -> bool:
         """A share out of 1. Files keep it so, and words and charts give it in percent."""
         return self.signal == "share" and self.unit != "%"
+
+    @property
+    def per_people(self) -> float:
+        """The people that a rate is per. Publishers who do not say mean 100,000."""
+        return _PER.get(self.unit.removeprefix("admissions "), 1e5)
+
+    @property
+    def event(self) -> Signal:
+        """The signal whose delay from infection it has: a rate may be one of admissions."""
+        return "admissions" if self.unit.startswith("admissions ") else self.signal
+
+    def of_admissions(self) -> "Quantity":
+        """The same, once it is known that new cases or a rate count admissions."""
+        if self.event == "rate":
+            return replace(self, unit=f"admissions {self.unit or 'per 100,000'}")
+        return replace(self, signal="admissions") if self == Quantity("cases") else self
 
     @property
     def ceiling(self) -> float:

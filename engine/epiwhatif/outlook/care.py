@@ -29,7 +29,8 @@ class Hospital(Described):
     Parameters
     ----------
     counts_are_admissions
-        Marks a series of cases as admissions. Its signal usually says so already.
+        Marks a series of cases, or a rate, as admissions. A rate becomes people by the population,
+        and is taken to be per 100,000 unless the series has a unit.
     admitted_share, days_to_admission
         For cases: the share of the file's counts, not of infections, that are admitted, and when.
         By default, admission follows infection as late as the pathogen's preset has it.
@@ -80,10 +81,12 @@ class Hospital(Described):
         if self.icu_share is None and (self.icu_now, self.icu_capacity) != (None, None):
             raise InputError("Intensive care needs the share of admitted who need it (icu_share).")
 
-    def conflicts(self, series: CaseSeries | None = None) -> dict[str, str]:
+    def conflicts(
+        self, series: CaseSeries | None = None, population: float | None = None
+    ) -> dict[str, str]:
         """For each setting that cannot hold beside the others or the series, the reason."""
         found = {}
-        if series is not None and (reason := no_beds(series)):
+        if series is not None and (reason := no_beds(series, population)):
             found["signal"] = reason
         elif series is not None and series.prevalence and self.counts_are_admissions:
             found["counts_are_admissions"] = (
@@ -107,8 +110,8 @@ class Hospital(Described):
             )
         return found
 
-    def check(self, series: CaseSeries) -> None:
-        for reason in self.conflicts(series).values():
+    def check(self, fit: Fit) -> None:
+        for reason in self.conflicts(fit.series, fit.settings.population).values():
             raise InputError(reason)
 
     def is_over_capacity(self, ward: Ward) -> bool:
@@ -142,10 +145,12 @@ class Hospital(Described):
         return ("beds",) if self.icu_share is None else ("beds", "icu")
 
 
-def no_beds(series: CaseSeries) -> str:
+def no_beds(series: CaseSeries, population: float | None) -> str:
     """Why no beds follow from this series, if none do."""
     if series.signal in ("cases", "admissions"):
         return ""
+    if series.signal == "rate":
+        return "" if population else "To turn a rate into beds, give the population that it is of."
     return (
         f"Beds need admissions or cases, and this series gives {series.quantity.noun}. "
         "Load the admissions to plan beds."
@@ -205,6 +210,8 @@ class Demand:
 
     def _admit(self, cases: Floats) -> Floats:
         cases = np.asfortranarray(cases)  # Each day's draws side by side, as the kernel reads.
+        if (quantity := self.fit.series.quantity).signal == "rate":
+            cases = cases * (self.fit.settings.population_or_inf / quantity.per_people)
         if self.hospital.counts_are_admissions:
             return cases
         wait = self.hospital.admission_wait(self.fit)

@@ -83,9 +83,12 @@ def _known(series: CaseSeries, settings: FitSettings) -> dict[str, SourcedPrior]
     # An earlier outbreak's infectious period would otherwise overrule a typed serial interval.
     overruled = TIMING if settings.priors.keys() & {"gamma", "generation_days"} else ()
     carried = {n: prior for n, prior in settings.transferred.items() if n not in overruled}
+    of_signal = signal_priors(series.quantity.event, pathogen)
+    if not series.quantity.is_count:
+        of_signal.pop("reporting", None)
     known = (
         _from("pathogen", preset(pathogen).priors if pathogen else {})
-        | _from("signal", signal_priors(series.signal, pathogen))
+        | _from("signal", of_signal)
         | _from("earlier outbreak", carried)
         | _from("user", settings.priors)
     )

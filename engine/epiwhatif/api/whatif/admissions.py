@@ -18,8 +18,9 @@ def as_planned(series: CaseSeries, plan: Plan | None) -> CaseSeries:
 
 
 def as_admissions(series: CaseSeries) -> CaseSeries:
-    is_cases = series.signal == "cases" and not series.prevalence
-    return replace(series, signal="admissions") if is_cases else series
+    if (admitted := series.quantity.of_admissions()) == series.quantity:
+        return series
+    return replace(series, signal=admitted.signal, unit=admitted.unit)
 
 
 def fit_for(fit: Fit | None, plan: Plan) -> Fit | None:

@@ -75,7 +75,11 @@ def still_proposed(measures: Sequence[Measure], before: Day, now: Day) -> tuple[
 
 
 def on_newer_data(plan: Plan, before: Day, now: Day) -> Plan:
+    """The beds that were occupied at the old data's end say nothing of the new end."""
     scenarios = (
         replace(s, measures=still_proposed(s.measures, before, now)) for s in plan.scenarios
     )
-    return replace(plan, scenarios=tuple(scenarios))
+    hospital = plan.hospital
+    if hospital and now != before:
+        hospital = replace(hospital, beds_now=None, icu_now=None)
+    return replace(plan, scenarios=tuple(scenarios), hospital=hospital)

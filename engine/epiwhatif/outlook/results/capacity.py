@@ -76,7 +76,7 @@ class CutSearch:
         CERTAINTY.checked("probability", probability)
         if lasting_days is not None:
             LASTING.checked("lasting_days", lasting_days)
-        plan.hospital.check(self.fit.series)
+        plan.hospital.check(self.fit)
         self.hospital, self.ward, self.capacity = plan.hospital, ward, capacity
         self.probability, self.lasting_days = probability, lasting_days
         self.others = brought_forward(others, self.fit.series.day_after)

@@ -140,7 +140,7 @@ def compare(
         )
 
     if plan.hospital:
-        plan.hospital.check(start.series)
+        plan.hospital.check(start)
     strata = recall("strata", (start, groups), lambda: strata_of(start, groups)) if groups else None
     by_group &= groups is not None
     key = (start, days, plan.threshold, plan.hospital, groups, by_group)

@@ -131,8 +131,8 @@ def differences(summary: Summary, other: Summary, known: FitFacts, since: int) -
         return world.values[name] + world.so_far.get(name, 0)
 
     found = {}
-    for name in _TOTALS if known.is_count else ():
-        if name in summary.values:
+    for name in _TOTALS:
+        if name in summary.values and (known.is_count or name in ("admissions", "deaths")):
             found[f"{name}_averted"] = interval(totals(other, name) - totals(summary, name))
     own, others = totals(summary, "cases"), totals(other, "cases")
     found["share_averted"] = interval(

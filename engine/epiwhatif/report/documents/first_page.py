@@ -19,6 +19,7 @@ from epiwhatif.outlook.results.comparison import Comparison
 from epiwhatif.priors.presets import preset
 from epiwhatif.report.documents.saved import SavedScenario
 from epiwhatif.report.headline import lateness_sentence
+from epiwhatif.report.whatif.assumptions import bed_mismatches
 from epiwhatif.report.whatif.findings import WARDS, capacity_findings, early_season_caution
 from epiwhatif.report.whatif.outcomes import counted, joined, outcome_cell, outcome_labels
 from epiwhatif.scoring.origins import periods_a_week
@@ -129,6 +130,7 @@ def _beds(comparison: Comparison) -> list[str]:
     return [
         *capacity_findings(comparison, by_week=False)[:1],
         need,
+        *map(_first_sentence, bed_mismatches(comparison)),
         *early_season_caution(comparison),
     ]
 

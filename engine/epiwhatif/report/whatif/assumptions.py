@@ -7,9 +7,11 @@ from epiwhatif.core.arrays import Floats
 from epiwhatif.core.distributions import Fixed
 from epiwhatif.core.fit import Fit
 from epiwhatif.core.notice import Notice
+from epiwhatif.core.series import CaseSeries
 from epiwhatif.core.words import (
     day_text,
     percent_words,
+    period_name,
     plural,
     rounded,
 )
@@ -97,12 +99,16 @@ def cautions(comparison: Comparison) -> list[str]:
             "What a measure achieves depends on the generation time, which is only a guess here. "
             "Name the pathogen, or give its serial interval."
         )
+    concerned: dict[Notice, list[str]] = {}
     for scenario in comparison.plan.scenarios:
         notices = list(timing_notices(fit, scenario.measures, comparison.days))
         if days := comparison.moved_days.get(scenario.name):
             notices.insert(0, moved_notice(days))
-        lines += [Notice(f"{scenario.name}: {n}", n.code, n.severity, n.facts) for n in notices]
-    return [*lines, *_mismatches(comparison), *group_notices(comparison)]
+        for notice in notices:
+            concerned.setdefault(notice, []).append(scenario.name)
+    for n, names in concerned.items():
+        lines.append(Notice(f"{', '.join(names)}: {n}", n.code, n.severity, n.facts))
+    return [*lines, *bed_mismatches(comparison), *group_notices(comparison)]
 
 
 def _is_far_below_the_peak(comparison: Comparison) -> bool:
@@ -114,7 +120,7 @@ def _is_far_below_the_peak(comparison: Comparison) -> bool:
     return bool(np.nanmax(recent, initial=0) < LEAST_SHARE_OF_PEAK * peak)
 
 
-def _mismatches(comparison: Comparison) -> list[str]:
+def bed_mismatches(comparison: Comparison) -> list[str]:
     hospital, lines = comparison.plan.hospital, []
     if hospital is None:
         return []
@@ -139,14 +145,29 @@ def _weakly_known(fit: Fit) -> dict[str, Floats]:
 
 
 def _immunity(fit: Fit) -> str:
-    immune, waning = fit.settings.priors.get("immune"), np.median(parameter(fit, "waning"))
-    lasts = f"Immunity lasts about {rounded(1 / waning)} days." if waning else "Immunity lasts."
+    immune, waning = fit.settings.priors.get("immune"), Range.of(parameter(fit, "waning"))
+    if waning.low:
+        lasts = f"Immunity lasts {_ranged(Range.of(1 / parameter(fit, 'waning').clip(1e-9)))} days."
+    elif waning.high:
+        lasts = f"Immunity may last for good, or for as little as {rounded(1 / waning.high)} days."
+    else:
+        lasts = "Immunity lasts."
     if immune is not None:
         return f"Immune at the start: {percent_words(immune.median)}. {lasts}"
     if parameter(fit, "immune").any():
         share = _share(parameter(fit, "immune"))
         return f"The share immune at the start is not given, and is put at {share}. {lasts}"
     return f"Nobody was immune at the start. {lasts}"
+
+
+def rate_in_people(series: CaseSeries, population: float | None) -> str:
+    if series.signal != "rate" or population is None:
+        return ""
+    per = series.quantity.per_people
+    return (
+        f"The rate is taken to be per {per:,.0f} a {period_name(series)}, so a rate of 1 is "
+        f"{rounded(population / per)} people."
+    )
 
 
 def _hospital_lines(hospital: Hospital, fit: Fit) -> list[str]:
@@ -160,6 +181,7 @@ def _hospital_lines(hospital: Hospital, fit: Fit) -> list[str]:
             if wait
             else "as they are counted."
         ),
+        *filter(None, [rate_in_people(fit.series, fit.settings.population)]),
         f"The mean stay is {plural(hospital.stay_days, 'day')}.",
     ]
     if hospital.icu_share is not None:
@@ -174,7 +196,8 @@ def _hospital_lines(hospital: Hospital, fit: Fit) -> list[str]:
         )
     for ward in hospital.wards:
         if (now := hospital.occupied_now(ward)) is not None:
-            lines.append(f"{now:,.0f} {WARDS[ward]} hold such patients now.")
+            day = day_text(fit.series.last_end)
+            lines.append(f"{now:,.0f} {WARDS[ward]} held such patients on {day}.")
         if (capacity := hospital.capacity(ward)) is not None:
             lines.append(f"{capacity:,.0f} {WARDS[ward]} are available for them in all.")
     return lines

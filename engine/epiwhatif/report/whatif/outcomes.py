@@ -78,7 +78,7 @@ def outcome_labels(comparison: Comparison) -> dict[str, str]:
 def counted(comparison: Comparison) -> str:
     """What the totals count. Of people ill, that is the new cases."""
     series, hospital = comparison.fit.series, comparison.plan.hospital
-    if hospital and hospital.counts_are_admissions:
+    if hospital and hospital.counts_are_admissions and series.quantity.is_count:
         return "admissions"
     return "cases" if series.prevalence else series.quantity.noun
 
@@ -170,7 +170,7 @@ def value_and_range(comparison: Comparison, figure: Figure) -> tuple[str, str]:
     value = _text(comparison, figure, figure.median or 0)
     if figure.low is None or figure.high is None:
         return value, ""
-    low, high = (_text(comparison, figure, end) for end in (figure.low, figure.high))
+    low, high = (_text(comparison, figure, end, is_end=True) for end in (figure.low, figure.high))
     if figure.unit in ("day", "passing") and low[-4:] == high[-4:] and low != high:
         low = day_after_data(comparison, figure.low, year=False)
     return value, f"{low} to {high}" * (low != high)
@@ -189,7 +189,8 @@ def _words(comparison: Comparison, figure: Figure | None) -> tuple[str, str]:
     return f"{chance_words(figure.chance)} chance", f"around {value}" + f"; {ends}" * bool(ends)
 
 
-def _text(comparison: Comparison, figure: Figure, value: float) -> str:
+def _text(comparison: Comparison, figure: Figure, value: float, is_end: bool = False) -> str:
+    """The ends of a range do not repeat a unit that is in words."""
     match figure.unit:
         case "day" | "passing":
             return day_after_data(comparison, value)
@@ -200,7 +201,8 @@ def _text(comparison: Comparison, figure: Figure, value: float) -> str:
     spread = math.inf if figure.low is None or figure.high is None else figure.high - figure.low
     digits = 3 if spread < 0.2 * abs(value) else 2
     if figure.unit == "level":
-        return amount_text(value, comparison.fit.series.quantity, digits)
+        quantity = comparison.fit.series.quantity
+        return amount_text(value, quantity, digits, not is_end or quantity.signal == "share")
     return "0" if abs(value) < 0.5 else rounded(value, digits)
 
 
@@ -213,15 +215,15 @@ def change_words(comparison: Comparison, figure: Figure, signed: bool) -> tuple[
     """What is averted. If `signed`, each number says which way it goes."""
     more, fewer = ("higher", "lower") if figure.unit == "level" else ("more", "fewer")
 
-    def words(value: float) -> str:
+    def words(value: float, is_end: bool) -> str:
         if figure.unit == "share" and value <= -1:
             return f"{significant(1 - value)} times as many"
-        size = _text(comparison, figure, abs(value))
+        size = _text(comparison, figure, abs(value), is_end)
         if figure.unit == "level":  # From 3% to 1% is not a fall of 2%.
             size = size.replace("%", " points")
         return f"{size} {more if value < 0 else fewer}" if signed and value else size
 
-    return _cell([words(value) for value in change_values(comparison, figure)])
+    return _cell([words(value, k > 0) for k, value in enumerate(change_values(comparison, figure))])
 
 
 def effect_words(figure: Figure, always: bool = True) -> tuple[str, str]:

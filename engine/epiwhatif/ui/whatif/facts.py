@@ -17,6 +17,7 @@ from epiwhatif.outlook.assumed import Outbreak
 from epiwhatif.outlook.described import Setting
 from epiwhatif.outlook.plans.plan import MAX_FILE_BYTES, Plan, read_plan
 from epiwhatif.priors.presets import PRESETS
+from epiwhatif.ui.priors.layer import change_settings
 from epiwhatif.ui.whatif.editing import (
     current_plan,
     guarded,
@@ -28,7 +29,7 @@ from epiwhatif.ui.whatif.editing import (
 from epiwhatif.ui.whatif.fields import day_box, number_box, number_boxes
 from epiwhatif.ui.whatif.hospital import UNFINISHED
 from epiwhatif.ui.widgets.text import escape
-from epiwhatif.ui.work.settings import PATHOGENS, bound
+from epiwhatif.ui.work.settings import PATHOGENS, bound, pathogen_input
 from epiwhatif.ui.work.workspace import Workspace
 
 _IMMUNE = Setting("Immune when the data began", "share", 0.99)
@@ -49,6 +50,9 @@ def ask_people(work: Workspace) -> None:
     """These belong to the fit, so changing one fits again."""
     _ask_population(work, "whatif")
     _ask_prior(work, "whatif", "immune", _IMMUNE)
+    pathogen_input(
+        "whatif_fit_pathogen", work.settings.pathogen, lambda x: change_settings(work, pathogen=x)
+    )
     _ask_prior(work, "whatif", "delay_days", Setting("Days from infection to a count", "days", 60))
     st.caption("Vaccination and the attack rate need the first two. A change here fits again.")
 

@@ -6,9 +6,12 @@ from typing import Any
 import streamlit as st
 
 from epiwhatif.api.whatif.admissions import as_admissions
+from epiwhatif.cases.cells.vocabulary import ADMISSIONS
+from epiwhatif.core.words import day_text
 from epiwhatif.outlook.care import Hospital
 from epiwhatif.priors.resolve import resolve_priors
 from epiwhatif.priors.wording import prior_ends, term
+from epiwhatif.report.whatif.assumptions import rate_in_people
 from epiwhatif.ui.whatif.editing import setter
 from epiwhatif.ui.whatif.fields import number_boxes
 from epiwhatif.ui.widgets.text import show_error
@@ -58,6 +61,7 @@ def ask_hospital(work: Workspace) -> None:
     ask_row(_BEDS)
     st.caption(
         "Count only the beds for this disease, those in intensive care among them."
+        + _of_the_series(work)
         + _OF_CASES * (not are_admissions)
     )
     title = "Intensive care and deaths (optional)"
@@ -79,11 +83,20 @@ def what_is_missing(work: Workspace) -> str:
 def _problems(work: Workspace, values: dict[str, Any]) -> dict[str, str]:
     """By field, why what is typed there cannot be used."""
     hospital = work.analysis.plan.hospital
-    found = hospital.conflicts(work.series) if hospital else {}
+    found = hospital.conflicts(work.series, work.settings.population) if hospital else {}
     if "icu_share" not in values:
         words = f"This is used only with “{Hospital.settings()['icu_share'].label}”."
         found |= {name: words for name in _ONLY_FOR_ICU if name in values}
     return found
+
+
+def _of_the_series(work: Workspace) -> str:
+    if (series := work.series) is None:
+        return ""
+    return (
+        f" “Now” is {day_text(series.last_end)}, where the counts end, so newer counts empty that "
+        f"box. {rate_in_people(series, work.settings.population)}"
+    ).rstrip()
 
 
 def _assumed_of_admissions(work: Workspace) -> str:
@@ -99,7 +112,9 @@ def _assumed_of_admissions(work: Workspace) -> str:
 
 
 def _counts_admissions(work: Workspace) -> bool:
-    return work.series is not None and work.series.signal == "admissions"
+    if (series := work.analysis.series) is None:
+        return False
+    return series.signal == "admissions" or (series.signal == "rate" and ADMISSIONS(series.name))
 
 
 def _hospital_values(work: Workspace) -> dict[str, Any]:
@@ -116,11 +131,12 @@ def _store_hospital(work: Workspace, name: str, value: Any) -> None:
         for key, item in (_hospital_values(work) | {name: value}).items()
         if item is not None
     }
-    work.keep(UNFINISHED, typed)
     unused: tuple[str, ...] = _ONLY_FOR_CASES if typed.get("counts_are_admissions") else ()
     unused += () if "icu_share" in typed else _ONLY_FOR_ICU
     usable = {key: item for key, item in typed.items() if key not in unused}
     enough = "stay_days" in usable and (
         usable.get("counts_are_admissions") or "admitted_share" in usable
     )
+    # What the plan holds is kept there alone, so that it goes when the plan drops it.
+    work.keep(UNFINISHED, {key: typed[key] for key in typed if not enough or key in unused})
     setter(work, ())("hospital", usable if enough else None)

@@ -1,6 +1,7 @@
 """The editor of scenarios. It shows one at a time, which keeps each redraw short."""
 
 import datetime as dt
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -145,12 +146,14 @@ def _add_measure_menu(work: Workspace, number: int, first: Day) -> None:
         measure = suggested_measure(kinds[title], first)
         if title == _BY_PRIORITY:
             measure = replace(measure, groups=groups.oldest_first(work))
-        if not is_example(work, Scenario.from_dict(stored(work, path))):
+        shown = Scenario.from_dict(stored(work, path))
+        is_blank = not shown.measures and re.fullmatch(r"Scenario( \d+)?", shown.name)
+        if not (is_blank or is_example(work, shown)):
             change(work, (*path, "measures"), lambda measures: measures.append(measure.to_dict()))
             return
-        # Otherwise a plan to vaccinate would hold a cut that nobody asked for.
+        # It replaces an example, or a plan to vaccinate would hold a cut that nobody asked for.
         name = _free_name(stored(work, path[:1]), title, 1)
-        own = Scenario(name=name, measures=(measure,)).to_dict()
+        own = replace(shown, name=name, measures=(measure,)).to_dict()
         change(work, path, lambda scenario: scenario.update(own))
 
     # Not a menu button, which sends the keyboard's focus back to the top of the page.

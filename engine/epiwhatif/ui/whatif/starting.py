@@ -41,9 +41,10 @@ def waiting_for_people(work: Workspace, plan: Plan) -> list[str]:
 
 def beds_withheld(work: Workspace, plan: Plan) -> str:
     """Why there can be no beds for now, if there cannot."""
+    series, population = work.series, work.settings.population
     if plan.hospital is None:
-        return "" if work.series is None else no_beds(work.series)
-    return next(iter(plan.hospital.conflicts(work.series).values()), "")
+        return "" if series is None else no_beds(series, population)
+    return next(iter(plan.hospital.conflicts(series, population).values()), "")
 
 
 def ready_plan(work: Workspace, plan: Plan) -> Plan:

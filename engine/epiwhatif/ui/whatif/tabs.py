@@ -9,6 +9,7 @@ from epiwhatif.outlook.care import no_beds
 from epiwhatif.outlook.plans.plan import Plan, Scenario
 from epiwhatif.outlook.results.comparison import Comparison, compare
 from epiwhatif.report.whatif.assumptions import cautions
+from epiwhatif.report.whatif.findings import early_season_caution
 from epiwhatif.ui.shell import previews
 from epiwhatif.ui.shell.access import metered
 from epiwhatif.ui.whatif import (
@@ -50,7 +51,8 @@ def show_tabs(work: Workspace, plan: Plan) -> None:
         width="stretch",
         **kept(work, _TAB, TITLES[0]),
     )
-    if title == "Hospital demand" and work.series is not None and (why := no_beds(work.series)):
+    why = work.series and no_beds(work.series, work.settings.population)
+    if title == "Hospital demand" and why:
         st.info(why, icon=":material/local_hospital:")
     elif title == "Hospital demand":  # Even with no results, since the fault may lie here.
         box = st.expander("Your hospital", True, key="whatif_hospital", on_change="rerun")
@@ -128,7 +130,8 @@ def _show_other_tab(work: Workspace, comparison: Comparison, title: str, plan: P
             st.info(escape(reason))
     elif title == "What would it take?":
         capacity.show_search(work, comparison, comparison.first_day)
-        if lines := [*comparison.fit.warnings, *cautions(comparison)]:
+        doubts = [*cautions(comparison), *early_season_caution(comparison)]
+        if lines := [*comparison.fit.warnings, *doubts]:
             st.warning("\n\n".join(map(escape, lines)), icon=":material/warning:")
     elif title == "Estimated or assumed":
         results.show_basis(comparison)

@@ -85,10 +85,12 @@ def say_what_became_of_it(work: Workspace) -> None:
     if held.remark:
         st.info(escape(held.remark), icon=":material/info:")
     if held.before is not None:
+        old, new = (each.plan.hospital for each in (held.before, work.analysis))
+        is_cleared = bool(old and new and old.beds_now is not None and new.beds_now is None)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(
                 f"{escape(held.upload.name)} continues these counts, so the settings and "
-                "what-ifs were kept.",
+                f"what-ifs were kept{', except the beds that were occupied' * is_cleared}.",
                 width="content",
             )
             label = "Make it a new analysis instead"
@@ -181,6 +183,9 @@ def _separate(work: Workspace, held: _Held) -> None:
     if (before := held.before) is not None:
         filed = ("name", "series", "source", "reading", "also", "also_reading")
         work.edit(**{name: getattr(before, name) for name in filed})
+        old, plan = before.plan.hospital, work.analysis.plan
+        if old and plan.hospital == replace(old, beds_now=None, icu_now=None):
+            work.edit(plan=replace(plan, hospital=old))
     work.synchronise()
     _start(work, held.upload, work.record, is_likely=False)
 
