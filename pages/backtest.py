@@ -6,10 +6,11 @@ from epiwhatif.jobs.kinds.backtest import load_result, request
 from epiwhatif.ui.forecast.backtest_view import ask_backtest, run_here, show_backtest
 from epiwhatif.ui.widgets import batches
 from epiwhatif.ui.widgets.text import page_header, stop_on_input_error
-from epiwhatif.ui.work import listing, workspace
+from epiwhatif.ui.work import files, listing, workspace
 
 page_header("Backtest", "Forecast your own past from what was known then, and see what held.")
 work = workspace.current()
+files.require_settled(work)
 
 with stop_on_input_error():
     if batches.wants_background_runs("backtest", "Your current counts"):

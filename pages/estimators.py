@@ -9,11 +9,12 @@ from epiwhatif.ui.forecast.compartments import show_compartments
 from epiwhatif.ui.forecast.side_by_side import show_fits, show_ridge
 from epiwhatif.ui.priors.guide_example import COMPARE, ESTIMATORS_VIEW, open_one_wave
 from epiwhatif.ui.widgets.text import page_header, show_error, show_notes, stop_on_input_error
-from epiwhatif.ui.work import listing, workspace
+from epiwhatif.ui.work import files, listing, workspace
 from epiwhatif.ui.work.settings import kept
 
 page_header("Methods", "The same counts can be fitted in several ways. See what each implies.")
 work = workspace.current()
+files.require_settled(work)
 if work.series is None:
     st.button("See how a good fit can be the wrong epidemic", on_click=open_one_wave, args=(work,))
 work.require_series()

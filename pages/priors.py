@@ -7,13 +7,14 @@ from epiwhatif.ui.priors.guide_example import FROM_EARLIER, PRIORS_VIEW
 from epiwhatif.ui.priors.transfer import show_transfer
 from epiwhatif.ui.shell.navigation import link_to
 from epiwhatif.ui.widgets.text import page_header, stop_on_input_error
-from epiwhatif.ui.work import listing, workspace
+from epiwhatif.ui.work import files, listing, workspace
 from epiwhatif.ui.work.settings import kept
 
 page_header(
     "Assumptions", "Early counts say little. Add what you know, or what past outbreaks showed."
 )
 work = workspace.current()
+files.require_settled(work)
 work.require_series()
 listing.show_title(work)
 views = ["What you know", FROM_EARLIER]

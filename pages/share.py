@@ -11,10 +11,11 @@ from epiwhatif.ui.shell.access import computing, current_visitor
 from epiwhatif.ui.shell.navigation import link_to
 from epiwhatif.ui.whatif.editing import has_own_plan
 from epiwhatif.ui.widgets.text import escape, page_header, show_error, show_notes
-from epiwhatif.ui.work import listing, workspace
+from epiwhatif.ui.work import files, listing, workspace
 from epiwhatif.ui.work.settings import kept
 
 work = workspace.current()
+files.require_settled(work)
 page_header("Save and share", "Get a brief for a director, or a link to exactly what you see now.")
 has_whatifs = has_own_plan(work)
 if not has_whatifs:

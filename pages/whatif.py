@@ -6,9 +6,10 @@ from epiwhatif.store.work.analyses import summary
 from epiwhatif.ui.shell.navigation import link_to
 from epiwhatif.ui.whatif import closed, editing, facts, groups, scenarios, sliders, starting, tabs
 from epiwhatif.ui.widgets.text import escape, page_header
-from epiwhatif.ui.work import workspace
+from epiwhatif.ui.work import files, workspace
 
 work = workspace.current()
+files.require_settled(work)
 sliders.store_moves(work, editing.current_plan(work))
 plan = editing.current_plan(work)
 first = editing.first_day(work, plan)

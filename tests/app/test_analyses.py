@@ -216,6 +216,22 @@ def test_the_page_the_command_and_python_agree_on_a_guessed_pathogen(command, tm
     assert "The chance that the peak has passed" in Tab(printed.strip(), browser="other").words
 
 
+@pytest.mark.parametrize("page", ["whatif", "share", "backtest"])
+def test_no_page_shows_the_old_counts_while_a_new_region_raises_a_question(page):
+    rising = weekly_table([210, 260, 330, 390, 470, 520, 600, 690, 760, 850]).assign(region="East")
+    tab = Tab().drop(pd.concat([regions(10), rising])).go("data").set("data.where.region", ["East"])
+    assert "cannot be used yet" in tab.go(page).words and not tab.test.slider
+    tab.answer("The counts hardly ever fall", "new")
+    assert "cannot be used yet" not in tab.words and tab.work.series.counts[-1] == 850
+
+
+def test_an_assumed_outbreak_does_not_stand_in_for_a_file_that_awaits_an_answer():
+    tab = Tab("whatif").set("whatif_tab", "Hospital demand")
+    assert not [each for each in tab.test.toggle if each.key == "whatif_admissions"]
+    tab.go("forecast").drop(weekly_table(COUNTS[:10]).assign(other=SOUTH[:10], third=SOUTH[2:]))
+    assert tab.work.series is None and "cannot be used yet" in tab.go("whatif").words
+
+
 def test_last_weeks_occupied_beds_do_not_stand_for_this_weeks():
     def table(weeks):
         return weekly_table(COUNTS[:weeks]).set_axis(["date", "admissions"], axis=1)

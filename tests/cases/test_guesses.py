@@ -62,3 +62,11 @@ def test_a_share_that_was_worked_out_cannot_be_taken_for_a_hundred_times_more():
 def test_a_column_for_each_state_names_its_place():
     file = lines("date,TX_cases,UT_cases,SC_cases", "{iso},{a},{b},{c}")
     assert read(file, count="TX_cases").place == "TX"
+
+
+def test_a_nation_is_not_added_to_a_few_of_its_states():
+    sizes = {"Ohio": 1, "Texas": 3, "Vermont": 2, "US": 40}
+    file = pd.concat(table(value=np.multiply(WAVE, n), location=at) for at, n in sizes.items())
+    series = read(file)
+    assert (series.place, series.counts[-1]) == ("US", 40 * WAVE[-1])
+    assert read(file.rename(columns={"location": "country"})).counts[-1] == 46 * WAVE[-1]

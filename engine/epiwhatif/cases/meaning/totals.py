@@ -137,7 +137,8 @@ def _is_national(split: _Split, top: int) -> bool:
     if 0.9 * whole.sum() < regions.sum() < 1.05 * whole.sum():
         return len(split.names) > 2 * len(countries)
     never_less = bool((whole >= regions * 0.98).mean() > 0.95)
-    return countries == [top] and words.SUBNATIONAL(split.column) and never_less
+    of_regions = words.SUBNATIONAL(split.column) or len(split.names) > 3
+    return countries == [top] and of_regions and never_less
 
 
 def _tiers(split: _Split) -> tuple[Bools, str] | None:

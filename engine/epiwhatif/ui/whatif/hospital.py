@@ -49,8 +49,10 @@ def ask_hospital(work: Workspace) -> None:
                     show_error(problems[name])
 
     are_admissions = bool(values.get("counts_are_admissions"))
-    keywords = bound("whatif_admissions", are_admissions, partial(store, "counts_are_admissions"))
-    st.toggle("My counts are hospital admissions", **keywords)
+    if work.series is not None or are_admissions:  # An assumed outbreak has only cases.
+        switch = partial(store, "counts_are_admissions")
+        label = "My counts are hospital admissions"
+        st.toggle(label, **bound("whatif_admissions", are_admissions, switch))
     with st.container():
         if "counts_are_admissions" in problems:
             show_error(problems["counts_are_admissions"])

@@ -16,6 +16,7 @@ from epiwhatif.core.series import CaseSeries
 from epiwhatif.store.work.analyses import StoredAnalysis, delete_analysis, load_analysis
 from epiwhatif.store.work.merging import same
 from epiwhatif.ui.data.reading import Upload, ask_about
+from epiwhatif.ui.shell.navigation import link_to
 from epiwhatif.ui.widgets.text import escape
 from epiwhatif.ui.work.switching import recent_records
 from epiwhatif.ui.work.workspace import Workspace
@@ -76,6 +77,20 @@ def ask_until_read(work: Workspace, show_answers: bool = True) -> CaseSeries | N
         if work.record.id != held.analysis_id:
             st.rerun()  # The address must name the analysis that is now open.
     return work.series
+
+
+def require_settled(work: Workspace) -> None:
+    """Ends the page while the file awaits an answer, since other counts would stand for it."""
+    if (held := _held(work)) is None:
+        return
+    if isinstance(outcome := held.upload.outcome, Reading) and outcome.series is held.read:
+        return
+    st.info(escape(f"{held.upload.name} cannot be used yet, as it is now read."))
+    if ask_until_read(work, show_answers=False) is not None:
+        st.rerun()
+    link_to("data", "Check the data")
+    link_to("forecast", "Start another analysis")
+    st.stop()
 
 
 def say_what_became_of_it(work: Workspace) -> None:
