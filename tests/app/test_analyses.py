@@ -247,7 +247,9 @@ def test_last_weeks_occupied_beds_do_not_stand_for_this_weeks():
 
     tab.set("whatif_hospital_beds_now", 40.0).go("forecast").drop(table(12))
     tab.press("Make it a new analysis")
-    assert [each.plan.hospital.beds_now for each in tab.stored() if each.plan.hospital] == [40]
+    (kept,) = (each for each in tab.stored() if each.plan.hospital)
+    assert kept.plan.hospital.beds_now == 40
+    assert kept.reread(kept.series.head(9), kept.reading).plan.hospital.beds_now is None
 
 
 @pytest.mark.parametrize(

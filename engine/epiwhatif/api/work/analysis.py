@@ -118,9 +118,10 @@ class Analysis:
         changed = replace(self, series=series, reading=reading)
         if self.series is None:
             return changed._with_named_pathogen(self)
+        plan = on_newer_data(self.plan, self.series.day_after, series.day_after)
         if self.series.period == series.period:
-            return changed
-        return replace(changed, horizon=None, plan=replace(self.plan, threshold=None))
+            return replace(changed, plan=plan)
+        return replace(changed, horizon=None, plan=replace(plan, threshold=None))
 
     def moved_to(self, series: CaseSeries, reading: Choices) -> Self:
         """For another region or column of the file, without what was true only of the old one."""
