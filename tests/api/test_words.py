@@ -16,7 +16,7 @@ PERCENT, RATE = Quantity("share", "%"), Quantity("rate", "per 100,000")
         (0.3, Quantity(), "0"),
         (3.44, PERCENT, "3.4%"),
         (9.97, PERCENT, "10%"),
-        (0.000421, Quantity("share"), "0.00042"),
+        (0.000421, Quantity("share"), "0.042%"),
         (0.0, RATE, "0 per 100,000"),
         (2.46e7, Quantity("wastewater", "copies/L"), "25,000,000 copies/L"),
     ],
