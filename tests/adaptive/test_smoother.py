@@ -32,6 +32,14 @@ def test_curves_add_up_to_the_totals_asked_for():
     assert np.exp(curves[:, 28:]).reshape(50, 2, 7).sum(axis=2) == pytest.approx(totals, rel=0.01)
 
 
+def test_a_wave_that_turns_within_a_week_is_still_met():
+    rng, totals = np.random.default_rng(1), np.tile([39_000.0, 6_300, 170], (200, 1))
+    smoothed = smooth(weekly_evidence([0, 1, 12, 200, 6_000, 45_000]), 42, None, pace=0.3)
+    curves = draw_curves(smoothed, np.array([[35, 42], [42, 49], [49, 56]]), totals, rng)
+    misses = np.abs(np.log(np.exp(curves[:, 35:]).reshape(200, 3, 7).sum(axis=2) / totals))
+    assert np.quantile(misses, 0.98) < 0.01 and misses.max() < 0.5
+
+
 def test_a_suppressed_count_pulls_no_further_than_its_range():
     smoothed = smooth(weekly_evidence([80, 80, 0, 0, 80], [80, 80, 99, 99, 80]), 35, Fixed(500))
     assert np.exp(smoothed.weights @ smoothed.modes)[14:28].sum() == pytest.approx(160, rel=0.1)

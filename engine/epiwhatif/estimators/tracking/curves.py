@@ -14,6 +14,7 @@ ROUGHNESS = LogNormal(0.012, 1.0)
 """The standard deviation of a day's change in the growth rate. Its tails are Student's t's."""
 DISPERSION = LogNormal(25.0, 1.8)
 FUTURE_ROUGHNESS = (0.02, 0.25)
+MOST_BENDS, LARGEST_BEND, CLOSE_ENOUGH = 40, 2.0, 0.005
 _ROUGHNESS_SCORES = np.linspace(3.6, -2.4, 10)  # up to outbreaks that are over in a fortnight
 _DISPERSION_SCORES = np.linspace(-2.4, 2.4, 9)
 
@@ -114,33 +115,37 @@ def _bent(
         drawn = np.ascontiguousarray(noise.T) + modes[component]
         covariance = averages.copy()
         solve(factor, covariance)
-        joint, gains = averages.T @ covariance, np.empty((len(rows), len(steps), len(steps)))
         for k, row in enumerate(rows):
-            gains[k] = np.linalg.inv(joint + np.diag(slack[row]))
-        multipliers = _multipliers(drawn, covariance, gains, slack[rows], steps, wanted[rows])
-        curves[rows] = drawn + multipliers @ covariance.T
+            _bend(drawn[k], covariance, slack[row], steps, wanted[row])
+        curves[rows] = drawn
     return curves
 
 
 @kernel
-def _multipliers(
-    curves: Floats, covariance: Floats, gains: Floats, slack: Floats, steps: Ints, wanted: Floats
-) -> Floats:
-    """How much of each column of `covariance` to add to each curve."""
-    multipliers, misses = np.zeros(wanted.shape), np.empty(len(steps))
-    for draw, multiplier in enumerate(multipliers):
-        for _ in range(4):
-            for step in range(len(steps)):
-                total = 0.0
-                for day in range(steps[step, 0], steps[step, 1]):
-                    value = curves[draw, day]
-                    for other in range(len(steps)):
-                        value += covariance[day, other] * multiplier[other]
-                    total += np.exp(value)
-                misses[step] = (
-                    wanted[draw, step] - np.log(total) - slack[draw, step] * multiplier[step]
-                )
-            for step in range(len(steps)):
-                for other in range(len(steps)):
-                    multiplier[step] += gains[draw, step, other] * misses[other]
-    return multipliers
+def _bend(curve: Floats, covariance: Floats, slack: Floats, steps: Ints, wanted: Floats) -> None:
+    """Add columns of `covariance` to `curve`, by Newton's method, to give it these log totals.
+
+    A steep week's total comes from a few of its days, so the slopes must follow the curve.
+    """
+    count = len(steps)
+    added, misses, slopes = np.zeros(count), np.empty(count), np.empty((count, count))
+    for _ in range(MOST_BENDS):
+        slopes[:] = 0.0
+        for step in range(count):
+            total = 0.0
+            for day in range(steps[step, 0], steps[step, 1]):
+                reports = np.exp(curve[day])
+                total += reports
+                for other in range(count):
+                    slopes[step, other] += reports * covariance[day, other]
+            for other in range(count):
+                slopes[step, other] = slopes[step, other] / total + slack[step] * (other == step)
+            misses[step] = wanted[step] - np.log(total) - slack[step] * added[step]
+        if max(misses.max(), -misses.min()) < CLOSE_ENOUGH:
+            return
+        changes = np.linalg.solve(slopes, misses)
+        most = np.abs(covariance[steps[0, 0] : steps[-1, 1]] @ changes).max()
+        for other, change in enumerate(changes * min(1.0, LARGEST_BEND / most)):
+            added[other] += change
+            for day in range(len(curve)):
+                curve[day] += change * covariance[day, other]
