@@ -39,7 +39,8 @@ def follow(
     beta, past = steer(state, wanted, parameters, population, prevalence)
     # Infections too recent to be counted are only a guess, which may well overrun the population.
     counted = wanted[:, : max(grid.today - grid.margin - 1, 1)]
-    _require_followed(past.infectious if prevalence else past.infections, counted)
+    left = past.susceptible.min(axis=1) / state.susceptible
+    _require_people(past.infectious if prevalence else past.infections, counted, left)
     ahead, coming = steer(past.state, curves[:, grid.today :], parameters, population, prevalence)
     transmission = _carried_on(ahead, past.state, gamma, population)
     first_beta = beta[:, grid.margin : grid.margin + 7].mean(axis=1)
@@ -81,8 +82,10 @@ def _carried_on(beta: Floats, state: State, gamma: Floats, population: float) ->
     return np.hstack([beta, level * (beta[:, -1:] / level) ** fading])
 
 
-def _require_followed(achieved: Floats, wanted: Floats) -> None:
-    if np.median(achieved.sum(axis=1) / wanted.sum(axis=1)) < 0.8:
+def _require_people(achieved: Floats, wanted: Floats, share_left: Floats) -> None:
+    """A draw can also fall short with people to spare, where counts leap too fast to follow."""
+    short = achieved.sum(axis=1) < 0.8 * wanted.sum(axis=1)
+    if np.mean(short & (share_left < 0.3)) > 0.5:
         raise InputError(
             "These counts need more infections than the population can supply. Raise the "
             "population or the reported share, lower the share already immune, or leave them out."
