@@ -22,6 +22,8 @@ INPUTS = OWN_INPUTS + TREND_INPUTS + OTHER_SIGNALS * SIGNAL_INPUTS + EARLIER_INP
 PATHOGENS = ("influenza", "covid-19", "rsv")
 LEADS = (-3, -2, -1, 0, 1, 2)
 """The weeks by which another signal may run ahead."""
+ROUGHNESS_WEEKS, _FIRST_ROUGHNESS = (10, 40), 120
+"""The spans over which a curve's roughness is measured, and the first one's place in a row."""
 NAN = math.nan
 _SIGNAL_COUNT = len(SIGNALS)
 
@@ -164,9 +166,26 @@ def _add_own_weeks(row: list[float], logs: Floats, per_year: float) -> None:
     for age in range(20, 92, 6):
         row.append(mean_at(logs, age, 6) - level)
     row.extend((level / 3 - 1, 2 * math.exp(-level / 2), math.log(min(len(logs), 208)) - 3))
-    for span in (10, 40):
+    for span in ROUGHNESS_WEEKS:
         bends = np.abs(np.diff(logs[-span:], 2))
-        row.append(math.log(mean_at(bends, 0, span) + 0.02) + 1)
+        row.append(_roughness(mean_at(bends, 0, span)))
+
+
+@kernel
+def _roughness(mean_bend: float) -> float:
+    return math.log(mean_bend + 0.02) + 1
+
+
+@kernel
+def allow_for_smoothing(counts: Floats, row: Floats) -> None:
+    """Show counts as hardly smoother than the noise of counting allows.
+
+    Smoothed, modelled or typed-in counts can be smoother than any that the network has learnt from.
+    """
+    for index, span in enumerate(ROUGHNESS_WEEKS):
+        recent, at = counts[-span:], _FIRST_ROUGHNESS + index
+        by_chance = 0.8 * np.sqrt(6 / recent[recent >= 3]).sum() / len(recent)
+        row[at] = np.maximum(row[at], _roughness(0.7 * by_chance))
 
 
 @kernel

@@ -11,8 +11,16 @@ from safetensors.numpy import load_file
 
 from epiwhatif.core.arrays import Floats
 from epiwhatif.core.paths import MODELS_FOLDER
+from epiwhatif.core.quantity import SIGNALS, Quantity
 from epiwhatif.networks.forecaster import network
-from epiwhatif.networks.forecaster.inputs import COUNT_OFFSET, INPUTS, Context, Sight, describe
+from epiwhatif.networks.forecaster.inputs import (
+    COUNT_OFFSET,
+    INPUTS,
+    Context,
+    Sight,
+    allow_for_smoothing,
+    describe,
+)
 from epiwhatif.networks.forecaster.network import (
     LOG_DISPERSION_CENTRE,
     NOISE,
@@ -55,6 +63,8 @@ def predict(
     rows: Array = np.empty((len(views), INPUTS), np.float32)
     for (seen, known), row in zip(views, rows, strict=True):
         level = describe(seen, Context(*map(float, known)), row)
+        if Quantity(SIGNALS[int(known.signal)]).is_count:
+            allow_for_smoothing(seen.weekly, row)
     values, unknown = np.nan_to_num(rows), np.isnan(rows).astype(np.float32)
     hidden = [(weights, network.trunk(weights, values, unknown)) for weights in members()]
     raw = np.concatenate([network.quantiles(*member) for member in hidden])
