@@ -27,6 +27,7 @@ from epiwhatif.networks.forecaster.predict import Prediction, predict
 
 LEAST_SD, LEAST_LATE_SD = 0.05, 0.014
 LONGEST_TRAINED_SILENCE = 4
+LOOK_BACK_WEEKS = (60, 13)
 
 
 def draw_futures(
@@ -49,12 +50,12 @@ def draw_futures(
         values[..., : values.shape[-1] - back] for values in (history.steps, trend, others)
     )
     days = history.rates[: len(history.rates) - 7 * back][-RECENT_DAYS:]
-    seen = Sight(
-        weeks, days if series.period == "day" else days[:0], trend.copy(), others.copy(), days[:0]
-    )
+    days = days if series.period == "day" else days[:0]
+    seen = Sight(weeks, days, trend.copy(), others.copy(), np.empty(0))
     earlier = settings.earlier.outbreaks if settings.earlier and series.period != "month" else ()
     views = [_with_earlier(seen, known, each, series, settings, history) for each in earlier]
-    views = [(sight, _days_earlier(facts, 7 * back)) for sight, facts in views or [(seen, known)]]
+    views = views or [(each, known) for each in _look_backs(seen, known)]
+    views = [(sight, _days_earlier(facts, 7 * back)) for sight, facts in views]
     prediction = predict(views, generation_days, rng)
     counts = prediction.counts[:, np.minimum(back + np.arange(WEEKS), WEEKS - 1)]
     most = 0.99 * series.quantity.ceiling * history.scale * (7 if series.period == "day" else 1)
@@ -75,6 +76,25 @@ def _steps_without_news(
         silent_at_end(others) - FRESHER_WEEKS if len(others) else own,
     )
     return min(max(min(own, news), own - LONGEST_TRAINED_SILENCE, 0), len(history.steps) - 1)
+
+
+def _look_backs(seen: Sight, known: Context) -> list[Sight]:
+    """The series and, where a usual season a head is known, its last year and quarter alone.
+
+    Who is counted changes between real seasons more than between simulated ones, so a place's own
+    earlier seasons get only a part of the say.
+    """
+    if math.isnan(known.pathogen + known.day_of_year + known.log_population):
+        return [seen]
+    return [seen] + [
+        seen._replace(
+            weekly=seen.weekly[-weeks:],
+            trend=seen.trend[:, -weeks:].copy(),
+            others=seen.others[:, -weeks - FRESHER_WEEKS :].copy(),
+        )
+        for weeks in LOOK_BACK_WEEKS
+        if len(seen.weekly) > max(LOOK_BACK_WEEKS) and np.isfinite(seen.weekly[-weeks:]).sum() > 2
+    ]
 
 
 def _days_earlier(known: Context, days: int) -> Context:
