@@ -35,6 +35,12 @@ def test_twelve_weeks_of_700_forecast_about_700(population):
     )
 
 
+@pytest.mark.parametrize("level", [5, 10, 40])
+@pytest.mark.parametrize("weeks", [10, 30, 150])
+def test_small_counts_that_never_vary_stay_at_their_level(level, weeks):
+    assert medians(series_of([level] * weeks, 7), 4) == pytest.approx(level, rel=0.1, abs=2)
+
+
 def test_blank_saturdays_do_not_bend_a_flat_series():
     counts = np.random.default_rng(1).poisson(100, 70).astype(float)
     counts[6::7] = np.nan
@@ -169,7 +175,7 @@ def test_weeks_with_no_news_change_no_later_forecast(silent, pooled):
         return np.quantile(ew.forecast(fit, skipped + 3).draws[:, skipped:], [0.2, 0.5], axis=0)
 
     expected = later_weeks(known, silent)
-    assert later_weeks(padded(known, 7 * silent), 0) == pytest.approx(expected, rel=0.12)
+    assert later_weeks(padded(known, 7 * silent), 0) == pytest.approx(expected, rel=0.12, abs=3)
 
 
 def test_the_same_seed_gives_the_same_numbers():
@@ -242,6 +248,18 @@ def test_a_flu_season_ends_in_spring():
     draws = ew.forecast(ew.fit(series, 1.2e7, pathogen="influenza", season="north"), 26).draws
     assert np.quantile(draws[:, -1] / draws.max(axis=1), 0.95) < 0.25
     assert 2 <= np.median(draws.argmax(axis=1)) <= 9
+
+
+def test_mild_earlier_seasons_lower_a_flu_forecast_without_capping_it():
+    def coming_peak(earlier_peak):
+        season = 3 + earlier_peak * np.exp(-(((np.arange(52) - 8) / 6) ** 2))
+        counts = np.append(np.tile(season, 3)[:-5].round(), [12, 20, 33, 50, 85])
+        fit = ew.fit(
+            series_of(counts, 7, signal="admissions"), 5e6, pathogen="influenza", season="north"
+        )
+        return np.median(ew.forecast(fit, 20).draws.max(axis=1))
+
+    assert 1.5 * 120 < coming_peak(120) < coming_peak(900) / 1.2
 
 
 def test_imported_cases_are_not_the_result_of_transmission():

@@ -61,13 +61,13 @@ def test_the_shipped_paths_are_calibrated_for_the_highest_week(fresh):
 
 def test_stopped_training_resumes_to_the_same_weights(tmp_path, monkeypatch):
     monkeypatch.setattr(training, "ROUND_EXAMPLES", 512)
-    recipe = training.Recipe(rounds=14, batch=256, members=1, width=16)
+    recipe = training.Recipe(rounds=4, batch=256, members=1, width=16)
     training.train(recipe, tmp_path / "whole")
     train_round, rounds_run = training._train_round, []
 
     def interrupted(recipe, number, *rest):
         rounds_run.append(number)
-        if len(rounds_run) == 16:
+        if len(rounds_run) == 3:
             raise KeyboardInterrupt
         return train_round(recipe, number, *rest)
 
@@ -75,6 +75,6 @@ def test_stopped_training_resumes_to_the_same_weights(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         training.train(recipe, tmp_path / "resumed")
     training.train(recipe, tmp_path / "resumed")
-    assert rounds_run == [*range(16), 15]
+    assert rounds_run == [0, 1, 2, 2, 3]
     whole, resumed = load_file(tmp_path / "whole"), load_file(tmp_path / "resumed")
     assert all(np.array_equal(whole[name], resumed[name]) for name in whole)

@@ -65,7 +65,7 @@ def train_forecaster(
     seed: int = 1,
     rounds: Annotated[
         int | None,
-        typer.Option(min=1, help="Of 262,144 examples, before the last stage. 80 by default."),
+        typer.Option(min=1, help="Of 262,144 examples. 110 by default."),
     ] = None,
 ) -> None:
     """Train the default estimator's network on simulated epidemics, on a GPU if there is one.

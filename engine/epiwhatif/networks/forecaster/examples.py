@@ -54,8 +54,8 @@ class Examples(NamedTuple):
     restraint: Array
 
 
-def simulate_examples(rng: Generator, least: int, last_stage: bool = True) -> Examples:
-    shares = np.cumsum([family.weights[last_stage] / family.examples for family in FAMILIES])
+def simulate_examples(rng: Generator, least: int) -> Examples:
+    shares = np.cumsum([family.weight / family.examples for family in FAMILIES])
     batches: list[Examples] = []
     made, unrelated = 0, None
     while made < least:

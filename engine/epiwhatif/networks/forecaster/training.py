@@ -19,24 +19,16 @@ ROUND_EXAMPLES = 262_144
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    rounds: int = 80
+    rounds: int = 110
     batch: int = 2048
     members: int = 2
     width: int = 256
     learning_rate: float = 4e-3
     seed: int = 1
 
-    @property
-    def all_rounds(self) -> int:
-        """A short last stage follows the rounds. It starts afresh, at a quarter of the rate."""
-        return self.rounds + self.rounds // 7
-
     def rate(self, rounds_done: float) -> float:
-        elapsed, highest = rounds_done / self.rounds, self.learning_rate
-        if elapsed > 1:
-            elapsed = (rounds_done - self.rounds) / (self.all_rounds - self.rounds)
-            highest /= 4
-        return highest * min(elapsed / 0.02, (1 - elapsed) / 0.98)
+        elapsed = rounds_done / self.rounds
+        return self.learning_rate * min(elapsed / 0.02, (1 - elapsed) / 0.98)
 
 
 def train(recipe: Recipe, out: Path) -> None:
@@ -46,34 +38,19 @@ def train(recipe: Recipe, out: Path) -> None:
     weights = _initial_weights(recipe, device)
     optimisers = _optimisers(weights)
     name = "-".join(map(str, [out.stem, *asdict(recipe).values()]))
-    checkpoint, first_stage = (out.with_name(f"{name}.{end}") for end in ("partial", "stage"))
+    checkpoint = out.with_name(f"{name}.partial")
     done = _resume(checkpoint, weights, optimisers)
-    progress = tqdm(
-        range(done, recipe.all_rounds), initial=done, total=recipe.all_rounds, unit="round"
-    )
+    progress = tqdm(range(done, recipe.rounds), initial=done, total=recipe.rounds, unit="round")
     for number in progress:
-        if number == recipe.rounds:
-            save_file(halves := _halves(weights), first_stage)
-            weights = {name: v.float().to(device).requires_grad_() for name, v in halves.items()}
-            optimisers = _optimisers(weights)
-        rng = np.random.default_rng([recipe.seed, number])
-        examples = simulate_examples(rng, ROUND_EXAMPLES, number >= recipe.rounds)
+        examples = simulate_examples(np.random.default_rng([recipe.seed, number]), ROUND_EXAMPLES)
         columns = (torch.from_numpy(column[:ROUND_EXAMPLES]).to(device) for column in examples)
         mean_loss = _train_round(recipe, number, Examples(*columns), weights, optimisers)
         progress.set_postfix(loss=f"{mean_loss:.4f}", refresh=False)
         _save_checkpoint(checkpoint, number + 1, weights, optimisers)
-    final = _halves(weights)
-    if recipe.all_rounds > recipe.rounds:  # Their mean varies less from run to run than either.
-        stages = final, load_file(first_stage)
-        final = _halves({name: (stages[0][name].float() + stages[1][name]) / 2 for name in final})
+    final = {name: value.detach().half().cpu() for name, value in weights.items()}
     save_file(final, out, metadata={name: str(value) for name, value in asdict(recipe).items()})
     out.chmod(0o644)
     checkpoint.unlink()
-    first_stage.unlink(missing_ok=True)
-
-
-def _halves(weights: Tensors) -> Tensors:
-    return {name: value.detach().half().cpu() for name, value in weights.items()}
 
 
 def _initial_weights(recipe: Recipe, device: torch.device) -> Tensors:

@@ -57,7 +57,8 @@ def earlier_outbreaks(
     where = np.where(elsewhere, rng.integers(len(its.weekly), size=len(rows)), place)
     for row, at, start in zip(rows, where, 0 * year if source.emerging else 52 * year, strict=True):
         skipped, weeks = _one_wave(its.weekly[at, start : start + 52], rng)
-        if len(weeks) < 4:
+        # Nobody brings a year in which the season never came.
+        if len(weeks) < 4 or np.nanmax(weeks) < its.expected[at].max() / 20 * (not source.emerging):
             continue
         found.weekly[row, : len(weeks)] = weeks
         found.same_signal[row] = source.signal == world.signal

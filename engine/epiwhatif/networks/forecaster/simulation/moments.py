@@ -34,7 +34,10 @@ def choose_moments(world: World, seen: Record, wanted: int, rng: Generator) -> M
         over = (so_far < 0.995 * so_far[:, -1:]).sum(axis=1) + 6
         span = (np.minimum(over, last) - noticed - least).clip(0)
         # The first months of a long epidemic matter more than their share of its weeks.
-        now = noticed + least + (14 * (1 + span / 14) ** rng.random(wanted) - 14).astype(np.int64)
+        # In one that lasts for years they matter less, since other worlds have them.
+        early = 14 + span**2 / 300
+        later = early * ((1 + span / early) ** rng.random(wanted) - 1)
+        now = noticed + least + later.astype(np.int64)
     else:
         first = np.full(wanted, SETTLING_WEEKS)
         # Most files hold years of history, and most questions come in the busy months.
@@ -44,7 +47,7 @@ def choose_moments(world: World, seen: Record, wanted: int, rng: Generator) -> M
         busier = seen.expected[place, tries[1] + 2] > seen.expected[place, tries[0] + 2]
         now = np.where(busier & (rng.random(wanted) < 0.5), tries[1], tries[0])
     kept = np.exp(rng.uniform(math.log(least), math.log(150), wanted)).astype(np.int64).clip(least)
-    cut = rng.random(wanted) < (0.2 if world.emerging else 0.35)
+    cut = rng.random(wanted) < (0.2 if world.emerging else 0.4)
     first = np.where(cut, np.maximum(first, now - kept), first)
     reported = np.isfinite(seen.weekly[place, np.minimum(now, last) - 1])
     return Moments(*(column[(now <= last) & reported] for column in (place, first, now)))

@@ -93,6 +93,7 @@ def outbreak(rng: Generator) -> World:
         pool_share=world.pool_share * (1 if rng.random() < 0.25 else log_uniform(rng, 1e-3, 1)),
         reporting=reported_share(rng, -0.7, 1.8),
         textbook=False,
+        by_onset=rng.random() < 0.4,
     )
 
 
@@ -102,7 +103,7 @@ def town_outbreak(rng: Generator) -> World:
     days, generation_days = world.log_r.shape[1], world.forces.generation_days
     pools = world.pools * log_uniform(rng, 500, 30_000) / world.reporting / world.pools.sum()
     growth = log_uniform(rng, 0.06, 0.3) * (6 / generation_days) ** 0.4
-    events = (rng.random((1, days)) < sometimes(rng, 0.5, 1 / 30)) * rng.exponential(1, (1, days))
+    events = (rng.random((1, days)) < sometimes(rng, 0.65, 1 / 30)) * rng.exponential(1, (1, days))
     bursts = lag(events * np.exp(-np.arange(days) / 50), rng.uniform(1, 4))
     noticed = log_uniform(rng, 1, 30) / world.reporting / pools.sum()
     forces = world.forces._replace(
@@ -156,4 +157,19 @@ def sporadic(rng: Generator) -> World:
         pool_share=log_uniform(rng, 1e-3, 0.2),
         reporting=reported_share(rng, 0.5, 1),
         first_day_of_year=int(rng.integers(365)),
+    )
+
+
+def clusters(rng: Generator) -> World:
+    """A disease that spills over from animals or travel, and spreads only in short chains."""
+    world = sporadic(rng)
+    days = world.log_r.shape[1]
+    spills = np.exp(
+        lag(wander(rng, (1, days), rng.uniform(0.3, 1.1), log_uniform(rng, 8, 60)), 3.0)
+    )
+    return replace(
+        world,
+        log_r=np.full((1, days), math.log(rng.uniform(0.2, 0.85))),
+        importation=log_uniform(rng, 0.05, 3) * spills / world.pools.mean(),
+        waning=np.full((1, days), 0.05),
     )

@@ -28,7 +28,7 @@ REPORTED = {"cases": (-1.5, 1.4), "admissions": (-4.0, 0.7), "deaths": (-5.3, 0.
 REPORTED["wastewater"] = REPORTED["cases"]
 
 
-def pandemic(rng: Generator, weeks: int = 200, least_people: float = 2e5) -> World:
+def pandemic(rng: Generator, weeks: int = 260, least_people: float = 2e5) -> World:
     """Waves made by measures, their lifting and new variants, more than by immunity."""
     days, generation_days = 7 * (weeks + FOLLOW_UP_WEEKS), rng.uniform(3, 8)
     variants = (rng.random((1, days)) < 1 / 200) * rng.exponential(0.04, (1, days))
@@ -38,8 +38,16 @@ def pandemic(rng: Generator, weeks: int = 200, least_people: float = 2e5) -> Wor
         + lag(np.cumsum(variants, axis=1), 15.0)
         + rng.uniform(0, 0.03) * wave(np.arange(days, dtype=float), rng.uniform(0, YEAR_DAYS))
     )
+    emergency_days = rng.uniform(450, 900)
+    since = np.maximum(np.arange(days)[None] - emergency_days - rng.uniform(0, 250), 0)
     noise = shared_noise(rng, days, log_uniform(rng, 0.008, 0.028))
-    noise += swing(rng, days, rng.uniform(0, 0.045), rng.uniform(60, 160))
+    noise += swing(rng, days, rng.uniform(0, 0.045), log_uniform(rng, 70, 260))
+    # Once everyone has had it, immunity is shallow and the virus is everywhere, so waves are low.
+    settled = -np.expm1(-np.maximum(np.arange(days)[None] - emergency_days, 0) / 150)
+    noise *= 1 - 0.4 * settled
+    # Testing grows through the first months, and dwindles once the emergency is over.
+    untested = rng.uniform(0, 3) * np.exp(-np.arange(days) / rng.uniform(40, 200))
+    untested = untested - rng.uniform(1, 5.5) * np.expm1(-since / rng.uniform(200, 600))
     forces = local_forces(rng, generation_days, 0.008)._replace(
         caution=sometimes(rng, 0.85, generation_days * log_uniform(rng, 0.006, 0.06)),
         alarm=log_uniform(rng, 1e-6, 1e-3),
@@ -49,18 +57,19 @@ def pandemic(rng: Generator, weeks: int = 200, least_people: float = 2e5) -> Wor
         ramp_days=log_uniform(rng, 3, 20),
         relax_rate=1 / log_uniform(rng, 25, 250),
         lift_rate=sometimes(rng, 0.5, 1 / 150),
+        emergency_days=emergency_days,
     )
     pools = draw_pools(rng, log_uniform(rng, least_people, 1e8), alone=0.7)
     signal = one_of(rng, cases=84, admissions=8, deaths=6, wastewater=2)
     return World(
         forces=forces,
         log_r=np.log1p(generation_days * growth.clip(-0.05)) + generation_days * noise,
-        importation=np.full((1, days), log_uniform(rng, 0.3, 10) / pools.mean()),
-        waning=1 / log_uniform(rng, 150, 900) + 3 * lag(lag(variants, 12.0), 12.0),
+        importation=log_uniform(rng, 0.3, 10) / pools.mean()
+        + settled * log_uniform(rng, 3e-5, 4e-4),
+        waning=(1 + settled / 2) / log_uniform(rng, 150, 900) + 3 * lag(lag(variants, 12.0), 12.0),
         pools=pools,
         pool_share=rng.uniform(0.7, 1),
-        # Testing grows through the first months.
-        severity=np.exp(-rng.uniform(0, 3) * np.exp(-np.arange(days)[None] / rng.uniform(40, 200))),
+        severity=np.exp(-untested),
         reporting=reported_share(rng, *REPORTED[signal]),
         signal=signal,
         pathogen="covid-19" if rng.random() < 0.5 else None,
@@ -92,7 +101,7 @@ def stop_and_go(rng: Generator) -> World:
 
 def slow_burn(rng: Generator) -> World:
     """Early measures that only slow the spread, which then goes on for months."""
-    world = pandemic(rng, weeks=36, least_people=2e6)
+    world = pandemic(rng, weeks=36, least_people=4e6)
     days, generation_days = world.log_r.shape[1], world.forces.generation_days
     early = 1 / (1 + np.exp((np.arange(days) - rng.uniform(12, 35)) / rng.uniform(2, 8)))
     later = rng.uniform(0.025, 0.075) + shared_noise(rng, days, log_uniform(rng, 0.008, 0.025))

@@ -46,73 +46,85 @@ def _calendar(rng: Generator) -> tuple[Floats, Floats, bool]:
     return seasonal, seasonal + (YEAR_DAYS / 2 if southern else 0), southern
 
 
+def _pause(rng: Generator) -> Floats:
+    """Near 1 while a pandemic's measures keep the season away, as in most long files of today.
+
+    It starts in the first spring, so that it lies in the past of nearly every forecast.
+    """
+    day, start = np.arange(DAYS)[None], rng.normal(235, 10)
+    paused = (day > start) & (day < start + sometimes(rng, 0.3, rng.uniform(330, 780)))
+    return lag(paused.astype(np.float64), 12.0)
+
+
 def _winter_waves(
-    rng: Generator, generation_days: float, strains: int, variation: float, peak: float
+    rng: Generator, generation_days: float, strains: int, variation: float, peak: float, pace: float
 ) -> World:
-    """A wave or two each winter. `variation` is 1 where years differ as much as influenza's."""
+    """A wave or two each winter. `variation` and `pace` are 1 where years differ as much as
+    influenza's, and waves grow as fast."""
     seasonal, calendar, southern = _calendar(rng)
 
     def yearly(sd: float) -> Floats:
         return _by_season(rng.normal(0, sd * variation, (strains, YEARS)))
 
-    rank = np.arange(strains)[:, None]
-    peaks = peak + 24 * rank + yearly(16) + _by_season(rng.normal(0, 15 * variation, (1, YEARS)))
+    rank, pause = np.arange(strains)[:, None], _pause(rng)
+    late = _by_season(rng.normal(0, 17 * variation, (1, YEARS))) + yearly(17)
+    peaks = peak + late + np.array([0, 22, 62])[rank]  # The third is a spring wave.
     growth = (
-        rng.uniform(0.035, 0.06) * wave(seasonal, peaks)
-        + rng.normal(0.006, 0.004)
-        - 0.005 * rank
-        + yearly(0.008)
-        - 0.03 * _by_season(np.where(rng.random((1, YEARS)) < 0.03, 1.0, 0))  # No season comes.
-        + rng.uniform(0, 0.025) * variation * bump(seasonal, rng.normal(345, 6), 12)
-        - sometimes(rng, 0.9, rng.uniform(0.02, 0.11) * variation)
+        pace * (rng.uniform(0.05, 0.076) * wave(seasonal, peaks) + rng.normal(0.012, 0.004))
+        - 0.007 * rank
+        + yearly(0.0055)
+        - rng.uniform(0.03, 0.09) * pause
+        - 0.04 * _by_season(np.where(rng.random((1, YEARS)) < 0.015, 1.0, 0))  # No season comes.
+        + rng.uniform(0.008, 0.034) * variation * bump(seasonal, rng.normal(350, 4), 10)
+        - sometimes(rng, 0.9, rng.uniform(0.035, 0.115) * variation)
         * np.exp(yearly(0.3)[:1])
         * bump(calendar, rng.normal(364, 2.5), rng.uniform(4, 7))
-        + shared_noise(rng, DAYS, log_uniform(rng, 0.006, 0.016) * variation)
-        + swing(rng, DAYS, rng.uniform(0, 0.018) * variation, rng.uniform(45, 120))
+        + shared_noise(rng, DAYS, log_uniform(rng, 0.0045, 0.012) * variation)
+        + swing(rng, DAYS, rng.uniform(0, 0.015) * variation, rng.uniform(45, 120))
     )
-    importation = log_uniform(rng, 4e-7, 1.2e-5) / generation_days * np.exp(yearly(0.7))
+    imports = log_uniform(rng, 1.2e-6, 1.8e-5) / generation_days
+    importation = imports * np.exp(yearly(0.65) - rng.uniform(0, 2) * pause)
     waning = 1 / log_uniform(rng, 120, 900) + 0.02 * bump(seasonal, MIDSUMMER, 35)
     forces = local_forces(rng, generation_days, 0.004 + 0.007 * variation)
-    signal = one_of(rng, admissions=52, cases=18, share=19, rate=6, wastewater=4, deaths=1)
-    trend = rng.normal(0.08, 0.1) * (np.arange(DAYS) / YEAR_DAYS - YEARS / 2)
+    signal = one_of(rng, admissions=58, cases=17, share=16, rate=6, wastewater=4, deaths=1)
+    # Laboratories test more each year. False positives, which fill the summer, go their own way.
+    years = np.arange(DAYS) / YEAR_DAYS - YEARS / 2
+    trend = rng.normal(0.14 if signal == "admissions" else 0.06, 0.1) * years
+    pools = draw_pools(rng, log_uniform(rng, 2e5, 2e7), alone=0.2)
+    shared, own = (wander(rng, (n, DAYS), rng.uniform(0.1, 0.9), 200) for n in (1, len(pools)))
     return World(
         forces=forces,
         log_r=generation_days * growth,
         importation=importation * np.exp(rng.uniform(0, 1) * wave(seasonal, peak + 30)),
         waning=np.tile(waning, (strains, 1)),
-        severity=np.exp(yearly(0.2) + yearly(0.22)[:1] + trend),
-        pools=draw_pools(rng, log_uniform(rng, 2e5, 2e7), alone=0.2),
+        severity=np.exp(yearly(0.2) + yearly(0.16)[:1] + trend),
+        pools=pools,
         pool_share=rng.uniform(0.45, 0.85),
         reporting=reported_share(rng, *REPORTED.get(signal, (-4.0, 1.5))),
         signal=signal,
-        yearly_share=1.1e-3 * rng.lognormal(0, 0.25) if signal == "admissions" else None,
+        yearly_share=1.25e-3 * rng.lognormal(0, 0.2) if signal == "admissions" else None,
         peak_share=log_uniform(rng, 0.03, 0.1) if rng.random() < 0.7 else rng.uniform(0.12, 0.4),
-        background=sometimes(rng, 0.8, log_uniform(rng, 0.003, 0.25)),
+        background=log_uniform(rng, 0.002, 0.2) * np.exp(lag(shared + own, 15.0)),
         first_day_of_year=int(calendar[0]),
         southern=southern,
         holiday_bump=rng.normal(0.1, 0.12),
     )
 
 
-def influenza(rng: Generator) -> World:
-    world = _winter_waves(
-        rng,
-        rng.uniform(2.4, 4),
-        int(rng.integers(2, 4)),
-        rng.uniform(0.7, 1.35),
-        rng.normal(-24, 7),
-    )
+def influenza(rng: Generator, days_later: float = 0.0) -> World:
+    strains, variation = 2 + (rng.random() < 0.75), rng.uniform(0.7, 1.35)
+    peak = rng.normal(-14, 8) + days_later
+    world = _winter_waves(rng, rng.uniform(2.4, 4), strains, variation, peak, 1.0)
     return replace(world, pathogen="influenza")
 
 
 def rsv(rng: Generator) -> World:
-    world = _winter_waves(
-        rng, rng.uniform(5, 9), int(rng.integers(1, 3)), rng.uniform(0.3, 0.9), rng.normal(-42, 12)
-    )
+    strains, variation = int(rng.integers(1, 4)), rng.uniform(0.25, 0.8)
+    world = _winter_waves(rng, rng.uniform(5, 9), strains, variation, rng.normal(-36, 14), 0.55)
     return replace(
         world,
         pathogen="rsv",
-        importation=4 * world.importation,
+        importation=9 * world.importation,
         yearly_share=world.yearly_share and 0.5 * world.yearly_share,
         peak_share=world.peak_share / 4,
     )
@@ -121,7 +133,7 @@ def rsv(rng: Generator) -> World:
 def syndrome(rng: Generator) -> World:
     """Influenza-like or severe respiratory illness: influenza's wave over that of other viruses,
     which return with the schools. Surgeries shut for the holidays, and hospitals do not."""
-    world, severe = influenza(rng), rng.random() < 0.4
+    world, severe = influenza(rng, days_later=rng.uniform(0, 18)), rng.random() < 0.4
     places = len(world.pools)
     seasonal = np.arange(MIDSUMMER, MIDSUMMER + DAYS, dtype=np.float64)
 
@@ -160,12 +172,13 @@ def syndrome(rng: Generator) -> World:
 
 def other_seasonal(rng: Generator) -> World:
     peak = rng.normal(10, 35) if rng.random() < 0.5 else rng.uniform(0, YEAR_DAYS)
-    world = _winter_waves(rng, log_uniform(rng, 2, 9), 2, rng.uniform(0.3, 1.3), peak)
+    pace = rng.uniform(0.5, 1.1)
+    world = _winter_waves(rng, log_uniform(rng, 2, 9), 2, rng.uniform(0.3, 1.5), peak, pace)
     return replace(
         world,
         yearly_share=None,
         signal="cases" if world.signal == "admissions" and rng.random() < 0.8 else world.signal,
-        background=log_uniform(rng, 0.02, 3),
+        background=log_uniform(rng, 0.003, 3),
         holiday_bump=rng.normal(-0.1, 0.2),
     )
 
@@ -245,12 +258,8 @@ def settled_covid(rng: Generator) -> World:
         gatherings = rng.normal(0.28, 0.1) + rng.normal(0, 0.1, (shape[0], 1))
         logs += gatherings * skewed_bump(day, year + rng.normal(364, 2.5) - 183 * southern, 11, 11)
     signal = one_of(rng, admissions=60, cases=10, share=18, rate=3, wastewater=7, deaths=2)
-    nothing = np.zeros((1, DAYS))
     return World(
         forces=Forces(rng.uniform(3, 6), 0.4),
-        log_r=nothing,
-        importation=nothing,
-        waning=nothing,
         curve=lag(np.repeat(np.exp(logs), 7, axis=1), 1.5) * log_uniform(rng, 2.5e-4, 8e-4),
         pools=pools,
         pool_share=1.0,
@@ -291,17 +300,13 @@ def vector_borne(rng: Generator) -> World:
     peak, shape = rng.uniform(0, YEAR_DAYS), (len(pools), len(day))
     late = lag(wander(rng, (1, len(day)), rng.uniform(5, 25), 50), 8.0)[0]
     season = wave(day, peak + late) + rng.uniform(0, 0.25) * wave(day, rng.uniform(0, 183), 2)
-    logs = rng.uniform(0.5, 1.5) * season + rng.normal(0, 0.3, (len(pools), 1))
+    logs = log_uniform(rng, 0.5, 3) * season + rng.normal(0, 0.3, (len(pools), 1))
     for rows, sd in ((1, rng.uniform(0.3, 1)), (len(pools), rng.uniform(0.1, 0.4))):
         noise = wander(rng, (rows, shape[1]), sd, log_uniform(rng, 15, 80))
         logs += lag(lag(noise, rng.uniform(1, 4)), 1.0)
-    nothing = np.zeros((1, DAYS))
     return World(
         forces=Forces(rng.uniform(10, 24), 0.7),
-        log_r=nothing,
-        importation=nothing,
-        waning=nothing,
-        curve=lag(np.repeat(np.exp(logs), 7, axis=1), 3.0) * log_uniform(rng, 2e-5, 2e-4),
+        curve=lag(np.repeat(np.exp(logs), 7, axis=1), 3.0) * log_uniform(rng, 4e-6, 1.5e-4),
         pools=pools,
         pool_share=1.0,
         start_susceptible=rng.uniform(0.3, 0.7),

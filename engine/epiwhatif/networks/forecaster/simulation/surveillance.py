@@ -53,7 +53,7 @@ def record(world: World, infections: Floats, daily: bool, rng: Generator) -> Rec
     clumping = 0.0 if world.textbook else sometimes(rng, 0.7, log_uniform(rng, 0.1, 2.2)) * spread
     if daily:
         size = log_uniform(rng, *((5, 3000) if world.textbook else (3, 300))) * spread
-        counts = _daily_counts(rate, size, clumping, world.textbook, rng)
+        counts = _daily_counts(rate, size, clumping, world.textbook or world.by_onset, rng)
         expected, weekly = by_week(rate), by_week(counts)
     else:
         size = log_uniform(rng, *_sizes(world, rng)) * spread
@@ -122,7 +122,7 @@ def _interrupt(world: World, weekly: Floats, rng: Generator) -> None:
     if rng.random() < (0.6 if world.signal == "rate" else 0.08):
         summer = np.cos(2 * np.pi * (np.arange(weeks) - 2) / 52.18) > 0.45
         weekly[(rng.random((places, 1)) < rng.uniform(0.1, 0.6)) & summer] = np.nan
-    if rng.random() < 0.2:
+    if rng.random() < 0.3:
         first = 52 * rng.integers(1, 5) - rng.integers(8, 14)
         span = slice(first, first + rng.integers(15, 30))
         share = rng.beta(0.8, 0.8, (places, 1))
@@ -138,6 +138,7 @@ def _ascertainment(world: World, places: int, days: int, rng: Generator) -> Floa
     weekly = wander(rng, (places, weeks), log_uniform(rng, 0.03, 0.3), log_uniform(rng, 8, 60))
     weekly += wander(rng, (places, weeks), rough * log_uniform(rng, 0.012, 0.13), 1.5)
     weekly += wander(rng, (1, weeks), rough * log_uniform(rng, 0.008, 0.08), 1.5)
+    weekly += rng.normal(0, rng.uniform(0.15, 0.4) * (not world.emerging), (places, 1))
     for rows in (places, 1):
         steps = rng.random((rows, weeks)) < sometimes(rng, 0.6, log_uniform(rng, 0.002, 0.015))
         sizes = steps * rng.normal(0, 0.4 * changeable, steps.shape)
@@ -166,7 +167,7 @@ def _daily_counts(
     rate: Floats, size: Floats, clumping: Floats | float, steady: bool, rng: Generator
 ) -> Floats:
     places, days = rate.shape
-    strength = sometimes(rng, 0.2 if steady else 0.8, log_uniform(rng, 0.05, 0.6))
+    strength = sometimes(rng, 0.2 if steady else 0.9, log_uniform(rng, 0.05, 0.6))
     weekday = np.exp(strength * rng.standard_normal(7))
     first_off = rng.integers(7)
     weekday[[first_off - 1, first_off]] *= np.exp(-strength * rng.uniform(0, 3, 2))

@@ -4,7 +4,7 @@ A world is richer than the model that is fitted, so that the network meets what 
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +35,11 @@ class Forces(NamedTuple):
     ramp_days: float = 5.0
     relax_rate: float = 0.0
     lift_rate: float = 0.0
+    emergency_days: float = math.inf  # after which caution and measures fade away
+
+
+def _none() -> Floats:
+    return np.zeros((1, 0))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,9 +47,9 @@ class World:
     """Arrays by strain are (strains, days). Amounts are shares of the pool that can be infected."""
 
     forces: Forces
-    log_r: Floats
-    importation: Floats
-    waning: Floats
+    log_r: Floats = field(default_factory=_none)
+    importation: Floats = field(default_factory=_none)
+    waning: Floats = field(default_factory=_none)
     severity: Floats | None = None  # relative chance that an infection is reported
     pools: Floats
     pool_share: float  # of the population
@@ -61,6 +66,7 @@ class World:
     southern: bool = False
     emerging: bool = False  # the record starts with the outbreak
     textbook: bool = False  # reporting is steady
+    by_onset: bool = False  # days are those of onset, which know no weekends
     holiday_bump: float = 0.0
     holiday_spread: float = 0.05  # between places
     merged: bool = False  # the places are patches of one: it starts in the first, and is summed
@@ -83,12 +89,13 @@ def with_usual_counts(world: World, history: History) -> World:
     """The world with the reported share that gives its `yearly_share`."""
     if world.yearly_share is None:
         return world
-    yearly = 365 * history.infections.mean(axis=1) / world.populations
-    return replace(world, reporting=min(world.yearly_share / (yearly.mean() + 1e-9), 0.05))
+    years = (history.infections / world.populations[:, None]).mean(axis=0).reshape(-1, 364).sum(1)
+    usual = years[years >= years.max() / 8].mean()
+    return replace(world, reporting=min(world.yearly_share / (usual + 1e-9), 0.05))
 
 
 def live(world: World, rng: np.random.Generator) -> History:
-    days = world.log_r.shape[1]
+    days = (world.log_r if world.curve is None else world.curve).shape[1]
     infections, log_rt, susceptible, depletion, log_r = np.zeros((5, len(world.pools), days))
     history = History(infections, log_rt, susceptible, depletion, log_r, np.zeros((2, days)))
     if world.curve is not None:
@@ -159,8 +166,9 @@ def _live(
     measure = aim = 0.0
     for day in range(days):
         group_rt = history.log_rt[:, max(day - 1, 0)].mean()
+        heed = math.exp(min(forces.emergency_days - day, 0.0) / 90)
         alarmed = group_rt + aim - measure > 0 and remembered.mean() > forces.trigger
-        if day and alarmed and rng.random() < forces.measure_rate:
+        if day and alarmed and rng.random() < heed * forces.measure_rate:
             enough = group_rt + rng.normal(forces.decline, 0.03) * forces.generation_days**0.85
             share = 1.0 if rng.random() < forces.resolve else rng.random()
             aim = measure - max(0.05, enough * share)
@@ -174,7 +182,7 @@ def _live(
             flutter[place] = 0.8 * flutter[place] + 0.6 * forces.flutter_sd * rng.standard_normal()
             change = measure + local[place] + flutter[place]
             if forces.caution > 0:
-                change -= forces.caution * math.log1p(remembered[place] / forces.alarm)
+                change -= heed * forces.caution * math.log1p(remembered[place] / forces.alarm)
             factor[place] = math.exp(change)
             remembered[place] *= 1 - 1 / forces.memory_days
         for strain in range(strains):
