@@ -184,6 +184,15 @@ def test_the_same_seed_gives_the_same_numbers():
     assert np.array_equal(first, again) and not np.array_equal(first, other)
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("leap", [1e3, 1e5, 1e7])
+@pytest.mark.parametrize("weeks", [3, 20, 70, 200])
+def test_a_leap_from_nothing_leaves_every_draw_finite(leap, weeks):
+    fit = ew.fit(series_of([0] * (weeks - 2) + [1, leap], 7))
+    assert np.isfinite(fit.parts[0].state[:, 1:]).all()
+    assert np.isfinite(ew.forecast(fit, 8).draws).all()
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_any_counts_give_a_finite_forecast(seed):
     rng = np.random.default_rng(seed)

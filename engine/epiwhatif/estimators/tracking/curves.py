@@ -132,20 +132,22 @@ def _bend(curve: Floats, covariance: Floats, slack: Floats, steps: Ints, wanted:
     for _ in range(MOST_BENDS):
         slopes[:] = 0.0
         for step in range(count):
-            total = 0.0
+            total, top = 0.0, curve[steps[step, 0] : steps[step, 1]].max()
             for day in range(steps[step, 0], steps[step, 1]):
-                reports = np.exp(curve[day])
+                reports = np.exp(curve[day] - top)
                 total += reports
                 for other in range(count):
                     slopes[step, other] += reports * covariance[day, other]
             for other in range(count):
                 slopes[step, other] = slopes[step, other] / total + slack[step] * (other == step)
-            misses[step] = wanted[step] - np.log(total) - slack[step] * added[step]
-        if max(misses.max(), -misses.min()) < CLOSE_ENOUGH:
+            misses[step] = wanted[step] - top - np.log(total) - slack[step] * added[step]
+        worst = max(misses.max(), -misses.min())
+        if worst < CLOSE_ENOUGH:
             return
+        largest = max(LARGEST_BEND, worst)
         changes = np.linalg.solve(slopes, misses)
         most = np.abs(covariance[steps[0, 0] : steps[-1, 1]] @ changes).max()
-        for other, change in enumerate(changes * min(1.0, LARGEST_BEND / most)):
+        for other, change in enumerate(changes * min(1.0, largest / most)):
             added[other] += change
             for day in range(len(curve)):
                 curve[day] += change * covariance[day, other]

@@ -8,6 +8,8 @@ from epiwhatif.core.arrays import Floats, Ints
 from epiwhatif.epidemic.compiled import kernel
 
 NEXT_TO_NONE = 0.3
+LOG_LIMITS = (-100, 40)
+"""A few curves through a leap from none to millions would otherwise leave the floats' range."""
 LEAST_LEFT = 0.3
 """Undoing a delay leaves at least this share of a day's reports: curves fall no faster."""
 
@@ -27,7 +29,7 @@ def extended(curves: Floats, kept: int, steps: Ints, totals: Floats) -> Floats:
     reports[:, :kept] = curves[:, :kept]
     spline = _spline(tuple(map(tuple, steps.tolist())))
     reports[:, kept:] = np.hstack([curves[:, kept - 2 : kept], logs]) @ spline
-    return np.exp(reports, out=reports)
+    return np.asarray(np.exp(reports.clip(*LOG_LIMITS, out=reports), out=reports))
 
 
 @lru_cache(maxsize=16)
