@@ -28,9 +28,14 @@ def bound(key: str, value: Any, store: Callable[[Any], None]) -> dict[str, Any]:
     drawn = state.setdefault(_DRAWN_NOW, set())
     # After st.stop the browser forgets the widgets below it, and Streamlit does not. One that came
     # back would show its default, and hand that to `store` at the next click.
-    is_on_screen = key in drawn or key in state.get(_DRAWN_BEFORE, ())
+    before = state.get(_DRAWN_BEFORE, ())
+    is_on_screen, resent = key in drawn or key in before, f"resent {key}"
     drawn.add(key)
-    if not is_on_screen or key not in state or state[key] != value:
+    # After a run that was only interrupted it is still there, and the value sent again can arrive
+    # after a click and hide it. So the next run says once more what the value is.
+    if not is_on_screen and key in state:
+        drawn.add(resent)
+    if not is_on_screen or resent in before or key not in state or state[key] != value:
         state[key] = value
     return {"key": key, "on_change": lambda: store(st.session_state[key])}
 
