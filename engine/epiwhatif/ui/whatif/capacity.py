@@ -67,14 +67,14 @@ def show_search(work: Workspace, comparison: Comparison, first: Day) -> None:
     with left:
         start = _ask_start(work, first)
         answer = recall(("cut", start, sure), lambda: search.smallest_cut(start))
-        _show_answer(work, search, answer, cut_sentence(search, answer), "Smallest cut")
+        _show_answer(work, search, answer, cut_sentence(search, answer), "Cut for beds")
     with right:
         percent = st.number_input(
             "Latest start, for a cut of, %", 1, 100, step=5, **kept(work, "capacity_cut", 40)
         )
         answer = recall(("start", percent, sure), lambda: search.latest_start(percent / 100))
         sentence = start_sentence(search, answer, percent / 100)
-        _show_answer(work, search, answer, sentence, "Latest start")
+        _show_answer(work, search, answer, sentence, "Later cut for beds")
     grid: pd.DataFrame = recall("grid", search.grid)
     show_chart(heat_map(grid, WARDS[ward]), grid, "start_against_cut", "Start date against cut")
 
@@ -105,6 +105,7 @@ def _ask_start(work: Workspace, first: Day) -> Day:
 def _show_answer(
     work: Workspace, search: CutSearch, answer: Answer, sentence: str, name: str
 ) -> None:
+    """The scenario outlives edits and newer data, so its `name` does not say "smallest"."""
     st.markdown(f"**{sentence}**")
     if (measure := answer.measure) is None:
         return
