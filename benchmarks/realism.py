@@ -9,17 +9,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from epiwhatif.networks.forecaster.simulation import recurring
+from epiwhatif.networks.forecaster.simulation import endemic, winters
 from epiwhatif.networks.forecaster.simulation.surveillance import record
 from epiwhatif.networks.forecaster.simulation.worlds import live, with_usual_counts
 
 HUB = Path(__file__).resolve().parents[2] / "shared" / "hub"
 WORLDS = 150
 PAIRS = {
-    "flu-2024-25": (recurring.influenza, "admissions"),
-    "covid-2024-25": (recurring.settled_covid, "admissions"),
-    "ili-europe-2024-25": (recurring.syndrome, "rate"),
-    "sari-germany-2024-25": (recurring.syndrome, "admissions"),
+    "flu-2024-25": (winters.influenza, "admissions"),
+    "covid-2024-25": (endemic.settled_covid, "admissions"),
+    "ili-europe-2024-25": (winters.syndrome, "rate"),
+    "sari-germany-2024-25": (winters.syndrome, "admissions"),
 }
 
 

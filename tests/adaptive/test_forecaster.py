@@ -5,7 +5,9 @@ from safetensors.numpy import load_file
 from epiwhatif.networks.forecaster import network, predict, training
 from epiwhatif.networks.forecaster.examples import simulate_examples
 from epiwhatif.networks.forecaster.network import NORMAL_SCORES, WEEKS
+from epiwhatif.networks.forecaster.simulation.winters import influenza
 from epiwhatif.networks.forecaster.simulation.worlds import Forces, World, live
+from epiwhatif.networks.forecaster.simulation.years import MIDSUMMER, YEARS
 
 
 def textbook_world(days=2000, r0=2.0):
@@ -78,3 +80,13 @@ def test_stopped_training_resumes_to_the_same_weights(tmp_path, monkeypatch):
     assert rounds_run == [0, 1, 2, 2, 3]
     whole, resumed = load_file(tmp_path / "whole"), load_file(tmp_path / "resumed")
     assert all(np.array_equal(whole[name], resumed[name]) for name in whole)
+
+
+def test_simulated_flu_peaks_between_december_and_march():
+    """So did nearly all of the CDC's seasons since 1982. About one in seven peaked in March."""
+    rng = np.random.default_rng(3)
+    worlds = (influenza(rng) for _ in range(60))
+    years = [live(world, rng).infections[0].reshape(YEARS, -1)[3:] for world in worlds]
+    days_into_year = np.concatenate(years).argmax(axis=1) + MIDSUMMER - 365
+    assert np.mean((days_into_year >= -31) & (days_into_year < 90)) > 0.9
+    assert np.mean(days_into_year >= 59) < 0.25

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from epiwhatif.networks.forecaster.simulation import outbreaks, pandemics, recurring, trends
+from epiwhatif.networks.forecaster.simulation import endemic, outbreaks, pandemics, trends, winters
 from epiwhatif.networks.forecaster.simulation.worlds import World
 
 
@@ -17,15 +17,15 @@ class Family(NamedTuple):
 
 
 FAMILIES = (
-    Family(recurring.influenza, 23, 200, 0.05),
-    Family(recurring.rsv, 6, 200, 0.05),
-    Family(recurring.syndrome, 13, 200, 0.03),
-    Family(recurring.settled_covid, 10, 160, 0.05),
-    Family(recurring.covid, 4.5, 160, 0.35),
-    Family(recurring.other_seasonal, 7, 140, 0.15),
-    Family(recurring.other_endemic, 7, 90, 0.15),
-    Family(recurring.vector_borne, 4.5, 100, 0.15),
-    Family(recurring.routine, 5, 100, 0.15),
+    Family(winters.influenza, 23, 200, 0.05),
+    Family(winters.rsv, 6, 200, 0.05),
+    Family(winters.syndrome, 13, 200, 0.03),
+    Family(endemic.settled_covid, 10, 160, 0.05),
+    Family(endemic.covid, 4.5, 160, 0.35),
+    Family(winters.other_seasonal, 7, 140, 0.15),
+    Family(endemic.other_endemic, 7, 90, 0.15),
+    Family(endemic.vector_borne, 4.5, 100, 0.15),
+    Family(endemic.routine, 5, 100, 0.15),
     Family(pandemics.pandemic, 8, 130, 0.8),
     Family(pandemics.first_wave, 4, 36, 0.8),
     Family(pandemics.stop_and_go, 5.5, 48, 0.8),

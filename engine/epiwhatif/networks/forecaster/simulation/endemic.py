@@ -1,4 +1,4 @@
-"""Worlds in which a disease comes back year after year."""
+"""Worlds in which a disease is present all year."""
 
 import math
 from dataclasses import replace
@@ -26,166 +26,18 @@ from epiwhatif.networks.forecaster.simulation.traits import (
     shared_noise,
 )
 from epiwhatif.networks.forecaster.simulation.worlds import Forces, World
-
-YEARS = 5
-DAYS = 7 * 52 * YEARS
-MIDSUMMER = 196  # Recurring worlds start here, so that a season lies within one of their years.
-REPORTED = {"admissions": (-5.75, 0.3), "deaths": (-8.0, 0.6)}
-"""The log odds that an infection is counted."""
-
-
-def _by_season(values: Floats) -> Floats:
-    """From (strains, years) to (strains, days), changing gently in summer."""
-    return lag(np.repeat(values, DAYS // YEARS, axis=1), 20.0)
-
-
-def _calendar(rng: Generator) -> tuple[Floats, Floats, bool]:
-    """Days counted from midwinter's New Year, true days of the year, and if this is the south."""
-    southern = rng.random() < 0.15
-    seasonal = np.arange(MIDSUMMER, MIDSUMMER + DAYS, dtype=np.float64)
-    return seasonal, seasonal + (YEAR_DAYS / 2 if southern else 0), southern
-
-
-def _pause(rng: Generator) -> Floats:
-    """Near 1 while a pandemic's measures keep the season away, as in most long files of today.
-
-    It starts in the first spring, so that it lies in the past of nearly every forecast.
-    """
-    day, start = np.arange(DAYS)[None], rng.normal(235, 10)
-    paused = (day > start) & (day < start + sometimes(rng, 0.3, rng.uniform(330, 780)))
-    return lag(paused.astype(np.float64), 12.0)
-
-
-def _winter_waves(
-    rng: Generator, generation_days: float, strains: int, variation: float, peak: float, pace: float
-) -> World:
-    """A wave or two each winter. `variation` and `pace` are 1 where years differ as much as
-    influenza's, and waves grow as fast."""
-    seasonal, calendar, southern = _calendar(rng)
-
-    def yearly(sd: float) -> Floats:
-        return _by_season(rng.normal(0, sd * variation, (strains, YEARS)))
-
-    rank, pause = np.arange(strains)[:, None], _pause(rng)
-    late = _by_season(rng.normal(0, 17 * variation, (1, YEARS))) + yearly(17)
-    peaks = peak + late + np.array([0, 22, 62])[rank]  # The third is a spring wave.
-    growth = (
-        pace * (rng.uniform(0.05, 0.076) * wave(seasonal, peaks) + rng.normal(0.012, 0.004))
-        - 0.007 * rank
-        + yearly(0.0055)
-        - rng.uniform(0.03, 0.09) * pause
-        - 0.04 * _by_season(np.where(rng.random((1, YEARS)) < 0.015, 1.0, 0))  # No season comes.
-        + rng.uniform(0.008, 0.034) * variation * bump(seasonal, rng.normal(350, 4), 10)
-        - sometimes(rng, 0.9, rng.uniform(0.035, 0.115) * variation)
-        * np.exp(yearly(0.3)[:1])
-        * bump(calendar, rng.normal(364, 2.5), rng.uniform(4, 7))
-        + shared_noise(rng, DAYS, log_uniform(rng, 0.0045, 0.012) * variation)
-        + swing(rng, DAYS, rng.uniform(0, 0.015) * variation, rng.uniform(45, 120))
-    )
-    imports = log_uniform(rng, 1.2e-6, 1.8e-5) / generation_days
-    importation = imports * np.exp(yearly(0.65) - rng.uniform(0, 2) * pause)
-    waning = 1 / log_uniform(rng, 120, 900) + 0.02 * bump(seasonal, MIDSUMMER, 35)
-    forces = local_forces(rng, generation_days, 0.004 + 0.007 * variation)
-    signal = one_of(rng, admissions=58, cases=17, share=16, rate=6, wastewater=4, deaths=1)
-    # Laboratories test more each year. False positives, which fill the summer, go their own way.
-    years = np.arange(DAYS) / YEAR_DAYS - YEARS / 2
-    trend = rng.normal(0.14 if signal == "admissions" else 0.06, 0.1) * years
-    pools = draw_pools(rng, log_uniform(rng, 2e5, 2e7), alone=0.2)
-    shared, own = (wander(rng, (n, DAYS), rng.uniform(0.1, 0.9), 200) for n in (1, len(pools)))
-    return World(
-        forces=forces,
-        log_r=generation_days * growth,
-        importation=importation * np.exp(rng.uniform(0, 1) * wave(seasonal, peak + 30)),
-        waning=np.tile(waning, (strains, 1)),
-        severity=np.exp(yearly(0.2) + yearly(0.16)[:1] + trend),
-        pools=pools,
-        pool_share=rng.uniform(0.45, 0.85),
-        reporting=reported_share(rng, *REPORTED.get(signal, (-4.0, 1.5))),
-        signal=signal,
-        yearly_share=1.25e-3 * rng.lognormal(0, 0.2) if signal == "admissions" else None,
-        peak_share=log_uniform(rng, 0.03, 0.1) if rng.random() < 0.7 else rng.uniform(0.12, 0.4),
-        background=log_uniform(rng, 0.002, 0.2) * np.exp(lag(shared + own, 15.0)),
-        first_day_of_year=int(calendar[0]),
-        southern=southern,
-        holiday_bump=rng.normal(0.1, 0.12),
-    )
-
-
-def influenza(rng: Generator, days_later: float = 0.0) -> World:
-    strains, variation = 2 + (rng.random() < 0.75), rng.uniform(0.7, 1.35)
-    peak = rng.normal(-14, 8) + days_later
-    world = _winter_waves(rng, rng.uniform(2.4, 4), strains, variation, peak, 1.0)
-    return replace(world, pathogen="influenza")
-
-
-def rsv(rng: Generator) -> World:
-    strains, variation = int(rng.integers(1, 4)), rng.uniform(0.25, 0.8)
-    world = _winter_waves(rng, rng.uniform(5, 9), strains, variation, rng.normal(-36, 14), 0.55)
-    return replace(
-        world,
-        pathogen="rsv",
-        importation=9 * world.importation,
-        yearly_share=world.yearly_share and 0.5 * world.yearly_share,
-        peak_share=world.peak_share / 4,
-    )
-
-
-def syndrome(rng: Generator) -> World:
-    """Influenza-like or severe respiratory illness: influenza's wave over that of other viruses,
-    which return with the schools. Surgeries shut for the holidays, and hospitals do not."""
-    world, severe = influenza(rng, days_later=rng.uniform(0, 18)), rng.random() < 0.4
-    places = len(world.pools)
-    seasonal = np.arange(MIDSUMMER, MIDSUMMER + DAYS, dtype=np.float64)
-
-    def by_place(sd: float) -> Floats:
-        return np.exp(rng.normal(0, sd, (places, 1)))
-
-    season = (
-        wave(seasonal, rng.normal(18, 14))
-        - rng.uniform(0, 0.8) * bump(seasonal, rng.normal(218, 8), 22)
-        + rng.uniform(0, 0.5) * bump(seasonal, rng.normal(275, 8), 20)
-    )
-    others = (
-        (rng.uniform(0.25, 0.5) if severe else rng.uniform(0.35, 1.0)) * by_place(0.35) * season
-        + lag(wander(rng, (1, DAYS), log_uniform(rng, 0.06, 0.2), 60), 10.0) / (1 + 0.4 * severe)
-        + lag(wander(rng, (places, DAYS), log_uniform(rng, 0.05, 0.25), 90), 8.0) / (1 + severe)
-    )
-    size = log_uniform(rng, 2.5, 10) * by_place(0.5) if severe else by_place(1.2) * 0.9
-    # Age groups keep closer in step than states, and countries less.
-    apart = rng.uniform(0.3, 1) if severe else rng.uniform(1, 1.5)
-    return replace(
-        world,
-        forces=world.forces._replace(
-            local_sd=world.forces.local_sd * apart,
-            flutter_sd=world.forces.flutter_sd * min(apart, 1),
-        ),
-        background=size * np.exp(others),
-        yearly_share=None,
-        signal="admissions" if severe else one_of(rng, rate=60, share=22, cases=18),
-        reporting=reported_share(rng, *((-5.0, 0.9) if severe else (-5.5, 1.2))),
-        peak_share=log_uniform(rng, 0.03, 0.2),
-        pathogen="influenza" if rng.random() < (0.15 if severe else 0.8) else None,
-        holiday_bump=rng.normal(0.03, 0.08) if severe else rng.normal(-0.25, 0.15),
-        holiday_spread=0.18 if severe else 0.35,
-    )
-
-
-def other_seasonal(rng: Generator) -> World:
-    peak = rng.normal(10, 35) if rng.random() < 0.5 else rng.uniform(0, YEAR_DAYS)
-    pace = rng.uniform(0.5, 1.1)
-    world = _winter_waves(rng, log_uniform(rng, 2, 9), 2, rng.uniform(0.3, 1.5), peak, pace)
-    return replace(
-        world,
-        yearly_share=None,
-        signal="cases" if world.signal == "admissions" and rng.random() < 0.8 else world.signal,
-        background=log_uniform(rng, 0.003, 3),
-        holiday_bump=rng.normal(-0.1, 0.2),
-    )
+from epiwhatif.networks.forecaster.simulation.years import (
+    DAYS,
+    REPORTED,
+    YEARS,
+    by_season,
+    draw_calendar,
+)
 
 
 def _endemic(rng: Generator, generation_days: float, immune_days: float, growth: Floats) -> World:
     """Waning immunity and now and then a variant that escapes it."""
-    _, calendar, southern = _calendar(rng)
+    _, calendar, southern = draw_calendar(rng)
     r0 = log_uniform(rng, 1.2, 2.6)
     escapes = (rng.random((1, DAYS)) < 1 / log_uniform(rng, 70, 500)) * rng.random((1, DAYS))
     escapes[:, 0] = 0
@@ -213,8 +65,8 @@ def _endemic(rng: Generator, generation_days: float, immune_days: float, growth:
 
 def covid(rng: Generator) -> World:
     """Waves in summer as well as winter, of a size that changes from year to year."""
-    seasonal, calendar, _ = _calendar(rng)
-    shift, size = _by_season(rng.normal(0, 1, (4, YEARS))).reshape(2, 2, DAYS)
+    seasonal, calendar, _ = draw_calendar(rng)
+    shift, size = by_season(rng.normal(0, 1, (4, YEARS))).reshape(2, 2, DAYS)
     winter = bump(seasonal - 12 * shift[0], rng.normal(338, 14), 20) * np.exp(0.4 * size[0])
     summer = bump(seasonal - 15 * shift[1], rng.normal(200, 26), 30) * np.exp(0.4 * size[1])
     growth = (
@@ -237,7 +89,7 @@ def settled_covid(rng: Generator) -> World:
     A place that has a large summer wave has a small winter one. In some worlds the waves keep
     to no calendar.
     """
-    seasonal, calendar, southern = _calendar(rng)
+    seasonal, calendar, southern = draw_calendar(rng)
     pools, day = draw_pools(rng, log_uniform(rng, 5e5, 2e7), alone=0.2), seasonal[3::7]
     shape, loose = (len(pools), len(day)), 55 if rng.random() < 0.2 else 0
     logs = rng.normal(-0.4, 0.25) * (day - day.mean()) / YEAR_DAYS + rng.normal(
@@ -295,7 +147,7 @@ def other_endemic(rng: Generator) -> World:
 
 def vector_borne(rng: Generator) -> World:
     """A slow disease that is present all year, and swells each rainy season by more or by less."""
-    _, calendar, southern = _calendar(rng)
+    _, calendar, southern = draw_calendar(rng)
     pools, day = draw_pools(rng, log_uniform(rng, 2e5, 1e7), alone=0.75), calendar[3::7]
     peak, shape = rng.uniform(0, YEAR_DAYS), (len(pools), len(day))
     late = lag(wander(rng, (1, len(day)), rng.uniform(5, 25), 50), 8.0)[0]
@@ -321,7 +173,7 @@ def vector_borne(rng: Generator) -> World:
 def routine(rng: Generator) -> World:
     """Disease from food, water or travel: a steady source, much the same season each year, and
     now and then a cluster."""
-    _, calendar, southern = _calendar(rng)
+    _, calendar, southern = draw_calendar(rng)
     level, peak = log_uniform(rng, 1e-7, 1e-4), rng.uniform(0, YEAR_DAYS)
     season = wave(calendar, peak) + rng.uniform(0, 0.4) * wave(calendar, rng.uniform(0, 183), 2)
     source = (
