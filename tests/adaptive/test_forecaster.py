@@ -83,7 +83,7 @@ def test_stopped_training_resumes_to_the_same_weights(tmp_path, monkeypatch):
 
 
 def test_simulated_flu_peaks_between_december_and_march():
-    """So did nearly all of the CDC's seasons since 1982. About one in seven peaked in March."""
+    """So did 34 of the CDC's 36 seasons from 1982 to 2018, of which 6 peaked in March."""
     rng = np.random.default_rng(3)
     worlds = (influenza(rng) for _ in range(60))
     years = [live(world, rng).infections[0].reshape(YEARS, -1)[3:] for world in worlds]
