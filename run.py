@@ -23,7 +23,7 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 ENGINE = ROOT / "engine" / "epiwhatif"
 LEAST_PYTHON = (3, 11)
 TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
-PIP_INSTALL = ("-m", "pip", "install", "--no-compile", "--disable-pip-version-check", "--quiet")
+PIP_INSTALL = ("-m", "pip", "install", "--disable-pip-version-check", "--quiet")
 WITHOUT_KERNELS = ("cli", "jobs", "report", "store", "ui")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -110,7 +110,10 @@ def clear_kernels() -> bool:
 
 
 def compile_kernels() -> bool:
-    return subprocess.call([PYTHON, "-m", "epiwhatif", "warm-up"], stdout=sys.stderr) == 0
+    # pip compiles no bytecode for an editable project, and commands start slowly without it.
+    keeping_bytecode = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+    warm_up = [str(PYTHON), "-m", "epiwhatif", "warm-up"]
+    return subprocess.call(warm_up, stdout=sys.stderr, env=keeping_bytecode) == 0
 
 
 def hand_over(*arguments: str) -> None:

@@ -1,5 +1,6 @@
 import re
 import socket
+import sys
 
 import pytest
 
@@ -58,6 +59,16 @@ def test_a_failed_installation_is_tried_again(checkout, tmp_path, monkeypatch):
         failing.setattr(run.subprocess, "call", lambda *_, **__: 1)
         checkout()
     assert checkout() == ["pip", "epiwhatif"]
+
+
+def test_set_up_keeps_bytecode_where_later_runs_may_write_none(tmp_path, monkeypatch):
+    (tmp_path / "epiwhatif.py").write_text("import library")
+    (tmp_path / "library.py").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    monkeypatch.setattr(run, "PYTHON", sys.executable)
+    assert run.compile_kernels()
+    assert list(tmp_path.glob("__pycache__/library.*.pyc"))
 
 
 def test_a_port_in_use_gets_a_plain_message(command):
