@@ -70,7 +70,11 @@ def test_exports_are_uploaded_mapped_checked_and_run_with_the_tab_closed(app, pa
         uploader = page.get_by_test_id("stFileUploader").filter(
             has_text=["Admissions", "Stays", "Tests"][place]
         )
-        uploader.locator("input").set_input_files(folder / f"{name}.csv")
+        path = folder / f"{name}.csv"
+        uploader.locator("input").set_input_files(path)
+        # Streamlit drops a file that is chosen just as the last one's rerun starts.
+        read = page.get_by_text("Rows read").nth(place)
+        expect(read).to_have_text(f"Rows read: {len(path.read_text().splitlines()) - 1:,}.")
     choose(page, "Ward", "Station")
     page.get_by_text("Leave these rows out").click()
     page.get_by_text("Settings").click()

@@ -109,6 +109,7 @@ def _ask_for_files(run: Preparation) -> dict[str, tuple[str, Table]]:
         read = run.read(name, upload.file_id, partial(tables_in, upload, name))
         found = {each: (f"{upload.file_id}.{each}", table) for each, table in read.items()}
         tables = found | tables | {name: found[name]}
+        hints[name].caption(f"{_HINTS[name]}  \n**Rows read: {len(read[name].cells):,}.**")
     for name in (tables.keys() - run.uploads.keys()) & hints.keys():
         hints[name].success(f"Using the sheet “{escape(tables[name][1].sheet)}”.")
     return tables
