@@ -20,6 +20,10 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 _SETTLED = """() => document.querySelector('[data-testid=stApp]')
     ?.getAttribute('data-test-script-state') === 'notRunning'
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
+_SCROLL_INTO_VIEW = """element => {
+    element.scrollIntoView({block: 'center', behavior: 'instant'});
+    return new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
+}"""
 
 
 @dataclass(frozen=True)
@@ -125,7 +129,10 @@ def upload(page, path):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    box = page.get_by_role("combobox", name=label)
+    # A scroll is reported a frame late, and would close the list that the click had opened.
+    box.evaluate(_SCROLL_INTO_VIEW)
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
 
 
